@@ -1,0 +1,136 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The accuracy benchmark: the share of writes that is billed to the wrong task,
+ * by the default mode and by retired stores, on identical seeded runs.
+ *
+ *	mixes				every pair of kernels and some larger mixes, as a test
+ *	mixes --modes			what each mode gives up
+ *	mixes [-m MODE]... [-s SEED] MIX...	these mixes, task by task; see mix.h
+ */
+#include <getopt.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "lib/truth.h"
+#include "workloads/mix.h"
+
+#define TARGET_PERCENT	5
+#define MODES_MAX	8
+
+static const char *const paired[] = {
+	"copy", "scale", "add", "triad", "memcpy", "memset", "spmv", "hashjoin", "chase",
+	"l2loop", "l3loop", "update", "mixed", "dma",
+};
+
+static const char *const larger[] = {
+	"sparse+hot",
+	"read+write+nt+update+hot",
+	"copy+scale+add+triad",
+	"triad@0+l2loop@0+chase@0",
+	"memcpy+hashjoin+spmv+l3loop+dma",
+	"memset~+update~+chase~+l2loop~+2000ms",
+	"triad+memcpy+memset+spmv+hashjoin+chase+l2loop+l3loop",
+	"update~+mixed~+4000ms",
+};
+
+static uint64_t seed = 1;
+
+static double misplaced_in(const char *mode, const char *spec, struct mix *mix)
+{
+	must(knob_write("mode", mode));
+	mix_run(mix, spec, seed);
+	return mix_misplaced(mix);
+}
+
+/*
+ * A reader whose stores stay in L2 looks like an in-place updater, and draws
+ * the writes of a real one, or of a device.
+ */
+static bool is_open_case(const char *spec)
+{
+	return strstr(spec, "mixed") && (strstr(spec, "update") || strstr(spec, "dma"));
+}
+
+static void judge(const char *spec)
+{
+	struct mix mix, by_stores;
+	double own = misplaced_in("default", spec, &mix);
+	double peer = misplaced_in("stores", spec, &by_stores);
+
+	if (!tap_check((own <= TARGET_PERCENT || is_open_case(spec)) && own <= peer + 1 &&
+			       mix_read_error(&mix) <= 2,
+		       "%-24s misplaced %5.1f%%, by stores %7.1f%%; reads off by %.1f%%%s", spec,
+		       own, peer, mix_read_error(&mix), is_open_case(spec) ? " (open case)" : ""))
+		mix_print(&mix);
+}
+
+static int judge_all(void)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(paired); i++)
+		for (size_t j = i + 1; j < ARRAY_SIZE(paired); j++)
+			judge(strdupa(format("%s+%s", paired[i], paired[j])));
+	for (size_t i = 0; i < ARRAY_SIZE(larger); i++)
+		judge(larger[i]);
+	return tap_done();
+}
+
+static int compare_modes(void)
+{
+	static const char *const modes[] = { "default", "numa", "pmem", "shared", "stores" };
+	static const char *const specs[] = {
+		"sparse+hot", "triad+chase", "write+mixed", "memcpy+memset", "update+l2loop",
+		"triad+dma", "read+write+nt+update+hot", "update+mixed",
+	};
+	struct mix mix;
+
+	printf("%-26s", "percent misplaced");
+	for (size_t m = 0; m < ARRAY_SIZE(modes); m++)
+		printf("%9s", modes[m]);
+	for (size_t i = 0; i < ARRAY_SIZE(specs); i++) {
+		printf("\n%-26s", specs[i]);
+		for (size_t m = 0; m < ARRAY_SIZE(modes); m++)
+			if (knob_write("mode", modes[m]) == -EOPNOTSUPP)
+				printf("%9s", "-");
+			else
+				printf("%9.1f", misplaced_in(modes[m], specs[i], &mix));
+	}
+	printf("\n");
+	return EXIT_SUCCESS;
+}
+
+static void show(const char *spec, const char *mode)
+{
+	struct mix mix;
+	double misplaced = misplaced_in(mode, spec, &mix);
+
+	printf("%s, mode=%s: %.1f%% of writes misplaced; reads off by %.1f%%\n",
+	       spec, mode, misplaced, mix_read_error(&mix));
+	mix_print(&mix);
+}
+
+int main(int argc, char **argv)
+{
+	static const struct option known[] = { { "modes", no_argument, NULL, 'M' }, {} };
+	const char *modes[MODES_MAX] = { "default" };
+	int letter, count = 0;
+
+	while ((letter = getopt_long(argc, argv, "m:s:", known, NULL)) != -1) {
+		if (letter == 'M')
+			return compare_modes();
+		if (letter == 'm' && count < MODES_MAX)
+			modes[count++] = optarg;
+		else if (letter == 's')
+			seed = strtoull(optarg, NULL, 10);
+		else
+			bail_out("usage: mixes [--modes] [-m MODE]... [-s SEED] [MIX]...");
+	}
+	if (optind == argc)
+		return judge_all();
+
+	for (int i = optind; i < argc; i++)
+		for (int m = 0; m < (count ?: 1); m++)
+			show(argv[i], modes[m]);
+	return EXIT_SUCCESS;
+}
