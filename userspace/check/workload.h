@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Sweeps of a buffer, whose DRAM traffic follows from their size. */
+#ifndef MEMBWTOP_WORKLOAD_H
+#define MEMBWTOP_WORKLOAD_H
+
+#include "util.h"
+
+struct workload {
+	const char *name;
+	/* Touch @size bytes' worth of cache lines. */
+	void (*sweep)(__u64 *buffer, size_t size);
+	bool reads, writes;	/* whether each byte swept is read from DRAM, and written to it */
+	const char *blind_spot;	/* the state in which no task is billed for its writes */
+};
+
+/* Ends with a NULL name. */
+extern const struct workload workloads[];
+
+/* The size of the largest cache of @cpu, or 0. */
+size_t last_level_cache(int cpu);
+
+#endif

@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#ifndef MEMBWTOP_OPTIONS_H
+#define MEMBWTOP_OPTIONS_H
+
+#include "formats/format.h"
+
+enum source_choice { SOURCE_AUTO, SOURCE_DEVICE, SOURCE_FILES, SOURCE_PERF };
+
+struct options {
+	struct view view;
+	bool by_given;		/* else the view follows what the source has */
+	const struct format *format;
+	enum source_choice source;
+	__u64 interval_ns;
+	__u64 duration_ns;	/* 0 for no end */
+	__u64 count;		/* 0 for no end */
+	double socket_peak;
+	const char *output, *record, *replay;
+	char **command;
+	bool batch, load, events, check;
+};
+
+/* Dies on bad input, and exits after --help or --version. */
+void options_parse(struct options *options, int argc, char **argv);
+void options_free(struct options *options);
+void print_usage(FILE *out);
+
+/* What people type. Each returns NULL, or what is wrong with @text. */
+const char *parse_seconds(const char *text, __u64 *ns);
+const char *parse_interval(const char *text, __u64 *ns);
+const char *parse_count(const char *text, __u64 *count);
+const char *parse_peak(const char *text, double *bytes_per_second);
+const char *parse_user(const char *text, __u32 *uid);
+
+/* Add PIDs split by spaces or commas to @view, or die. Returns whether -1 was one. */
+bool parse_pids(const char *text, struct view *view);
+/* A path from the cgroup root, however it was written. Free it. */
+char *parse_cgroup(const char *text);
+
+#endif

@@ -1,0 +1,277 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* The memory controllers through the kernel's perf drivers, without the module. */
+#include <errno.h>
+#include <math.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "counter.h"
+#include "formats/grid.h"
+#include "pmu.h"
+#include "source.h"
+
+/* Bytes a second, one way. The fastest channels, DDR5-8800, carry 70e9. */
+#define POSSIBLE_RATE	128e9
+
+struct channel {
+	const struct pmu_channel *pmu;
+	int fds[PMU_EVENTS_MAX];
+	struct counter_value values[PMU_EVENTS_MAX];
+	struct membw_bytes total;
+	const char *state;
+	bool phantom;
+};
+
+struct perf {
+	struct source source;
+	struct pmu_channel *pmus;
+	struct channel *channels;	/* by socket */
+	size_t count;
+	struct machine machine;
+};
+
+/* Add what @channel moved since the last call. False if that is not known. */
+static bool poll_channel(struct perf *perf, struct channel *channel, bool first)
+{
+	bool multiplexed = false, impossible = false;
+	double bytes[2] = {};
+
+	for (unsigned int i = 0; i < channel->pmu->num_events; i++) {
+		struct counter_value before = channel->values[i], *now = &channel->values[i];
+		double *sum = &bytes[i % 2];
+		__u64 enabled_ns;
+
+		if (!counter_read(channel->fds[i], now))
+			*now = before;
+		enabled_ns = now->enabled_ns - before.enabled_ns;
+		*sum += counter_between(&before, now) * channel->pmu->platform->bytes_per_count;
+		multiplexed |= now->running_ns - before.running_ns < enabled_ns;
+		impossible |= per_second(*sum, enabled_ns) > POSSIBLE_RATE;
+	}
+	channel->state = "ok";
+	if (first)
+		return true;
+
+	if (impossible) {
+		channel->phantom = true;
+		note("leaving out %s on socket %u (channel %u): its counts are impossible",
+		     channel->pmu->pmu, channel->pmu->socket, channel->pmu->channel);
+		return true;
+	}
+	if (isnan(bytes[0] + bytes[1])) {
+		channel->state = "busy";
+		return false;
+	}
+	if (multiplexed) {
+		channel->state = "multiplexed";
+		state_add(perf->machine.state, sizeof(perf->machine.state), "multiplexed");
+	}
+	channel->total.count[MEMBW_READ] += (__u64)bytes[0];
+	channel->total.count[MEMBW_WRITE] += (__u64)bytes[1];
+	return true;
+}
+
+static void poll_machine(struct perf *perf)
+{
+	struct machine *machine = &perf->machine;
+	__u64 now = clock_ns(CLOCK_MONOTONIC);
+	bool first = !machine->timestamp_ns, whole = true, any = false;
+
+	snprintf(machine->state, sizeof(machine->state), "ok");
+	machine->controllers = (struct membw_bytes){};
+	for (struct channel *channel = perf->channels; channel < perf->channels + perf->count;
+	     channel++) {
+		bool known = channel->phantom || poll_channel(perf, channel, first);
+
+		channel->total.valid = COUNTS_DRAM;
+		bytes_add(machine->controllers.count, &channel->total);
+		if (channel->phantom) {
+			channel->state = "phantom-counts";
+			state_add(machine->state, sizeof(machine->state), channel->state);
+		}
+		if (channel->phantom || !known)
+			channel->total.valid = 0;
+		whole &= known;
+		any |= !channel->phantom;
+	}
+	if (!whole)
+		state_add(machine->state, sizeof(machine->state), "total-partial");
+	if (any)
+		machine->controllers.valid = COUNTS_DRAM;
+	if (whole && !first)
+		machine->controllers_measured_ns += now - machine->timestamp_ns;
+	machine->timestamp_ns = now;
+}
+
+/* Returns the first channel of the next socket. */
+static const struct channel *observe_socket(const struct perf *perf, struct ledger *ledger,
+					    const struct channel *channel)
+{
+	const __u32 number = channel->pmu->socket;
+	struct observation socket = { controller_identity(number, MEMBW_WHOLE_SOCKET, "ok") };
+
+	for (; channel < perf->channels + perf->count && channel->pmu->socket == number; channel++) {
+		struct observation seen = {
+			controller_identity(number, channel->pmu->channel, channel->state),
+			channel->total
+		};
+
+		ledger_observe(ledger, KIND_CHANNEL, &seen);
+		/* A channel that drops out keeps its past, or the sum would fall. */
+		seen.bytes.valid = COUNTS_DRAM;
+		bytes_add(socket.bytes.count, &seen.bytes);
+		socket.bytes.valid |= channel->total.valid;
+		if (!channel->total.valid && !channel->phantom)
+			socket.who.name = "partial";
+	}
+	ledger_observe(ledger, KIND_SOCKET, &socket);
+	return channel;
+}
+
+static enum reading perf_read(struct source *source, struct ledger *ledger,
+			      const struct request *request)
+{
+	struct perf *perf = (struct perf *)source;
+	const struct channel *channel = perf->channels;
+
+	poll_machine(perf);
+	ledger_begin(ledger, &perf->machine, KINDS_CONTROLLER);
+	while (channel < perf->channels + perf->count)
+		channel = observe_socket(perf, ledger, channel);
+	return READING_TAKEN;
+}
+
+static void close_channel(const struct channel *channel, unsigned int opened)
+{
+	while (opened--)
+		close(channel->fds[opened]);
+}
+
+static void perf_close(struct source *source)
+{
+	struct perf *perf = (struct perf *)source;
+
+	for (size_t i = 0; i < perf->count; i++)
+		close_channel(&perf->channels[i], perf->channels[i].pmu->num_events);
+	free(perf->channels);
+	free(perf->pmus);
+	free(perf);
+}
+
+/* Returns 0 or an errno. */
+static int open_channel(struct channel *channel, const struct pmu_channel *pmu)
+{
+	channel->pmu = pmu;
+	for (unsigned int i = 0; i < pmu->num_events; i++) {
+		const __u64 *config = pmu->events[i].config;
+		struct perf_event_attr attr = {
+			.type = pmu->type,
+			.config = config[0], .config1 = config[1], .config2 = config[2],
+		};
+
+		channel->fds[i] = counter_open(&attr, -1, (int)pmu->cpu);
+		if (channel->fds[i] < 0) {
+			int error = errno;
+
+			close_channel(channel, i);
+			return error;
+		}
+	}
+	return 0;
+}
+
+static int compare_channels(const void *left, const void *right)
+{
+	const struct pmu_channel *a = left, *b = right;
+
+	return compare_pids(&a->socket, &b->socket) ?: compare_pids(&a->channel, &b->channel);
+}
+
+/* Eight sockets of twelve channels take 384 descriptors; with HBM, far more. */
+static void allow_descriptors(size_t count)
+{
+	struct rlimit limit;
+
+	if (!getrlimit(RLIMIT_NOFILE, &limit) && limit.rlim_cur < count + 64) {
+		limit.rlim_cur = limit.rlim_max;
+		setrlimit(RLIMIT_NOFILE, &limit);
+	}
+}
+
+struct source *perf_open(void)
+{
+	struct perf *perf = zalloc(sizeof(*perf));
+	size_t found;
+	int error = 0;
+
+	perf->source = (struct source){
+		.name = "perf", .kinds = KINDS_CONTROLLER, .cheap = true,
+		.read = perf_read, .close = perf_close,
+	};
+	perf->machine.load_id = 1;
+	perf->pmus = pmu_find_channels("/sys", &found);
+	perf->channels = zalloc((found + 1) * sizeof(*perf->channels));
+	if (found)
+		qsort(perf->pmus, found, sizeof(*perf->pmus), compare_channels);
+	allow_descriptors(found * PMU_EVENTS_MAX);
+
+	for (size_t i = 0; i < found && !error; i++) {
+		error = open_channel(&perf->channels[perf->count], &perf->pmus[i]);
+		perf->count += !error;
+		/* intel_uncore's answer for a channel that only other sockets have. */
+		if (error == EINVAL)
+			error = 0;
+	}
+	if (!error && perf->count)
+		return &perf->source;
+	perf_close(&perf->source);
+	errno = error ?: ENOENT;
+	return NULL;
+}
+
+unsigned int perf_counters_needed(void)
+{
+	size_t count;
+	struct pmu_channel *channels = pmu_find_channels("/sys", &count);
+	unsigned int most = 0;
+
+	for (size_t i = 0; i < count; i++)
+		if (channels[i].num_events > most)
+			most = channels[i].num_events;
+	free(channels);
+	return most;
+}
+
+void perf_print_events(FILE *out, const struct source *source)
+{
+	static const char *const titles[] = {
+		">SOCKET", ">CHANNEL", "PMU", ">CPU", "COUNTS", "EVENT", ">CONFIG", ">BYTES", NULL
+	};
+	const struct perf *perf = (const struct perf *)source;
+	struct libscols_table *grid = grid_new(titles);
+
+	for (size_t i = 0; i < perf->count; i++) {
+		const struct pmu_channel *pmu = perf->channels[i].pmu;
+
+		for (unsigned int event = 0; event < pmu->num_events; event++) {
+			struct libscols_line *line = grid_line(grid);
+
+			grid_text(line, 0, "%u", pmu->socket);
+			grid_text(line, 1, "%u", pmu->channel);
+			grid_text(line, 2, "%s", pmu->pmu);
+			grid_text(line, 3, "%u", pmu->cpu);
+			grid_text(line, 4, "%s", event % 2 ? "writes" : "reads");
+			grid_text(line, 5, "%s", pmu->events[event].name);
+			grid_text(line, 6, "%#llx", pmu->events[event].config[0]);
+			grid_text(line, 7, "%u", pmu->platform->bytes_per_count);
+		}
+	}
+	fprintf(out, "source: perf\nplatform: %s\n\n", perf->channels[0].pmu->platform->name);
+	grid_print(grid, out);
+	fputs("\nread_bytes  = SUM(reads * BYTES)\n"
+	      "write_bytes = SUM(writes * BYTES)\n"
+	      "A multiplexed count is scaled by time enabled / time running.\n"
+	      "A channel with impossible counts is left out. To find phantom channels\n"
+	      "whose counts are believable takes the membw module.\n", out);
+}

@@ -1,0 +1,54 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* The PIDs and the cgroup that the user named must exist, and be readable. */
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "monitor.h"
+
+static __u32 process_of(__u32 pid)
+{
+	static const char key[] = "\nTgid:";
+	const char *field = NULL;
+	char status[512];
+	__u32 process;
+
+	if (read_text(status, sizeof(status), "/proc/%u/status", pid))
+		field = strstr(status, key);
+	if (!field)
+		die(EXIT_BAD_INPUT, "-p %u: no such process", pid);
+	process = strtoul(field + strlen(key), NULL, 10);
+	if (process != pid)
+		note("%u is a thread, so showing its process, %u", pid, process);
+	return process;
+}
+
+void check_targets_readable(const struct view *view)
+{
+	char text[8];
+
+	for (size_t i = 0; i < view->num_pids; i++)
+		if (!read_text(text, sizeof(text), "/proc/%u/membw", view->pids[i]) && errno == EACCES)
+			die(EXIT_FAILURE, "-p %u: not permitted: to see another user's tasks, be "
+			    "root or in the membw group", view->pids[i]);
+}
+
+static bool cgroup_exists(const char *mount, const char *cgroup)
+{
+	char path[PATH_MAX];
+
+	snprintf(path, sizeof(path), "%s%s/cgroup.controllers", mount, cgroup);
+	return !access(path, F_OK);
+}
+
+void check_targets_exist(struct view *view)
+{
+	for (size_t i = 0; i < view->num_pids; i++)
+		view->pids[i] = process_of(view->pids[i]);
+	if (view->cgroup && !cgroup_exists("/sys/fs/cgroup", view->cgroup) &&
+	    !cgroup_exists("/sys/fs/cgroup/unified", view->cgroup))
+		die(EXIT_BAD_INPUT, "--cgroup '%s': no such cgroup v2", view->cgroup);
+}
