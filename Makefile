@@ -2,7 +2,6 @@
 # The entry points. Kbuild describes the module, and Documentation/testing.md the tests.
 
 KDIR ?= /lib/modules/$(shell uname -r)/build
-O ?= $(CURDIR)/build
 
 all: module membwtop
 
@@ -13,7 +12,7 @@ module:
 	$(MAKE) -C '$(KDIR)' M='$(CURDIR)' modules
 
 membwtop:
-	$(MAKE) -C userspace O='$(abspath $(O))'
+	$(MAKE) -C userspace
 
 demo:
 	@selftests/demo

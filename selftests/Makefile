@@ -2,7 +2,7 @@
 # Builds what runs in the guest. It is static, as a guest is slow to find libraries.
 
 O ?= ../build
-out := $(abspath $(O))/selftests
+out := $(O)/selftests
 
 CFLAGS ?= -O2
 override CFLAGS += -std=gnu11 -Wall -Wextra -Wshadow -Wformat=2 -Werror \
@@ -11,14 +11,18 @@ override CPPFLAGS += -D_GNU_SOURCE -I. -I../uapi -MMD -MP
 override LDFLAGS += -static -pthread
 override LDLIBS += -lm
 
-library := $(wildcard lib/*.c) workloads/kernels.c workloads/mix.c
+multiarch = -idirafter /usr/include/$(shell $(CC) -print-multiarch)
+library := $(wildcard lib/*.c) workloads/kernels.c workloads/mix.c workloads/switching.c
 tests := $(patsubst %.c,$(out)/%,$(wildcard guest/*.c bench/*.c))
-tools := $(out)/agent $(out)/workload $(out)/mixes
+tools := $(out)/agent $(out)/workload $(out)/mixes $(out)/watch-processes
+
+vpath samples/%.c ..
 
 all: $(tests) $(tools) $(out)/compat32
 
 $(tests): %: %.o
 $(out)/agent: $(out)/runner/agent.o
+$(out)/watch-processes: $(out)/samples/watch-processes.o
 $(out)/workload $(out)/mixes: $(out)/%: $(out)/workloads/%.o
 
 $(tests) $(tools): $(out)/library.a
@@ -27,7 +31,16 @@ $(tests) $(tools): $(out)/library.a
 $(out)/compat32: fixtures/compat32.c fixtures/compat32.h ../uapi/membw.h
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) -m32 -ffreestanding -fno-pie -fno-stack-protector -nostdlib -static \
-		-I../uapi -idirafter /usr/include/$(shell $(CC) -print-multiarch) -o $@ $<
+		-I../uapi $(multiarch) -o $@ $<
+
+# Only the benchmarks need this peer, and with it clang and libbpf.
+bpf-peer: $(out)/bpf-peer $(out)/bpf-peer.bpf
+
+$(out)/bpf-peer: $(out)/bench/bpf-peer/loader.o
+	$(CC) -o $@ $< -lbpf
+
+$(out)/bpf-peer.bpf: bench/bpf-peer/hook.bpf.c bench/bpf-peer/hook.h
+	clang -O2 -g -target bpf $(multiarch) -c -o $@ $<
 
 $(out)/library.a: $(library:%.c=$(out)/%.o)
 	$(RM) $@
@@ -39,5 +52,5 @@ $(out)/%.o: %.c
 
 -include $(wildcard $(out)/*/*.d)
 
-.PHONY: all
+.PHONY: all bpf-peer
 .DELETE_ON_ERROR:

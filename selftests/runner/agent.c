@@ -20,6 +20,8 @@
 #include "emulator/xeon.h"
 #include "lib/module.h"
 
+/* What selftests/vm sets TMPDIR to. */
+#define SCRATCH		"/run/tmp"
 /* Bad page, oops, warning and soft lockup. */
 #define FATAL_TAINTS	(1 << 5 | 1 << 7 | 1 << 9 | 1 << 14)
 
@@ -30,13 +32,8 @@ static void interrupt_wait(int signal)
 /* Returns how the test ended badly, or "". */
 static const char *run_test(const char *program, unsigned int seconds)
 {
-	char directory[] = "/run/test-XXXXXX";
 	int status;
 	pid_t pid;
-
-	if (!mkdtemp(directory))
-		bail_out("cannot make %s: %m", directory);
-	must(setenv("TMPDIR", directory, 1));
 
 	pid = (pid_t)must(fork());
 	if (!pid) {
@@ -114,7 +111,7 @@ static bool restore_machine(const char *module_at_boot)
 	if (xeon_present())
 		xeon_set("cache=1");
 	empty_directory(CGROUP_ROOT);
-	empty_directory(getenv("TMPDIR"));
+	empty_directory(SCRATCH);
 	if (!module_is(module_at_boot)) {
 		module_unload();
 		if (*module_at_boot)

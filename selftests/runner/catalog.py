@@ -6,12 +6,13 @@ import shlex
 from dataclasses import dataclass
 from pathlib import Path
 
-DECLARATION = re.compile(r"^(?:#|//| \*) (machine|timeout|needs|boot): (.*)$", re.MULTILINE)
+KEYS = ("machine", "timeout", "needs", "prepare", "boot")
+DECLARATION = re.compile(rf"^(?:#|//| \*) ({'|'.join(KEYS)}): (.*)$", re.MULTILINE)
 BRACES = re.compile(r"\{([^{}]*,[^{}]*)\}")
 DEFAULT_OPTIONS = {"--cpu": "skx", "--kernel": "6.1"}
 NEWEST = ("gnr", "srf")  # Linux 6.1 does not know these CPUs
 DEFAULT_TIMEOUT = 120
-PROGRAMS = "build/selftests/guest"
+PROGRAMS = Path("build")
 
 
 @dataclass(frozen=True)
@@ -57,6 +58,7 @@ class Test:
     machines: list[Machine]
     timeout: int
     needs: list[str]
+    preparations: list[str]
     spoils_boot: bool
 
 
@@ -69,25 +71,26 @@ def expand_braces(text: str) -> list[str]:
 
 
 def read_test(source: Path, in_guest: bool) -> Test:
-    declared: dict[str, list[str]] = {"machine": [], "timeout": [], "needs": [], "boot": []}
+    declared: dict[str, list[str]] = {key: [] for key in KEYS}
     for key, value in DECLARATION.findall(source.read_text()):
         declared[key].append(value.strip())
     machines = [Machine.parse(text) for line in declared["machine"] or [""]
                 for text in expand_braces(line)]
     return Test(name=source.stem,
-                program=Path(PROGRAMS, source.stem) if source.suffix == ".c" else source,
+                program=PROGRAMS / source.with_suffix("") if source.suffix == ".c" else source,
                 machines=list(dict.fromkeys(machines)) if in_guest else [HOST],
                 timeout=max(map(int, declared["timeout"]), default=DEFAULT_TIMEOUT),
                 needs=" ".join(declared["needs"]).split(),
+                preparations=declared["prepare"],
                 spoils_boot="last" in declared["boot"])
 
 
-def find_tests() -> list[Test]:
+def find_tests(*directories: str) -> list[Test]:
     """Paths are relative to the top of the checkout, which is the current directory."""
-    return [read_test(source, in_guest=directory == "guest")
-            for directory in ("checks", "guest")
+    return [read_test(source, in_guest=directory != "checks")
+            for directory in directories
             for source in sorted(Path("selftests", directory).glob("*"))
-            if source.is_file() and source.suffix in (".c", ".sh", ".py", "")]
+            if source.is_file() and source.suffix in (".c", ".sh", ".py")]
 
 
 def plan_jobs(tests: list[Test]) -> list[tuple[Machine, list[Test]]]:

@@ -4,6 +4,7 @@
 import contextlib
 import os
 import selectors
+import shlex
 import signal
 import subprocess
 import threading
@@ -71,6 +72,25 @@ class Child:
         return f"exit status {status}" if status else ""
 
 
+def stop_on_signals() -> None:
+    """Children are in sessions of their own, so Ctrl-C does not reach them by itself."""
+    for stop in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(stop, lambda *_: interrupted.set())
+
+
+def prepare(tests: list[Test]) -> None:
+    """Does the long first builds here, where they show progress and no time limit runs."""
+    if packages := sorted({package for test in tests for package in test.needs}):
+        subprocess.run(["scripts/need", *packages], check=True)
+    kernels = {machine.values("--kernel") for test in tests for machine in test.machines}
+    for kernel in sorted(kernels - {""}):
+        subprocess.run(["selftests/vm", "--kernel", kernel, "--build-only"], check=True)
+    for command in dict.fromkeys(line.replace("KERNEL", machine.values("--kernel"))
+                                 for test in tests for machine in test.machines
+                                 for line in test.preparations):
+        subprocess.run(shlex.split(command), check=True)
+
+
 def run_on_host(test: Test, echo: Echo) -> Outcome:
     start = time.monotonic()
     try:
@@ -90,8 +110,10 @@ def host_limit(test: Test) -> int:
 
 
 def boot_command(machine: Machine, tests: list[Test]) -> list[str]:
+    passed_on = [f"{name}={value}" for name, value in os.environ.items()
+                 if name.startswith("MEMBW_BENCH_")]
     return ["selftests/vm", "--timeout", "0", *machine.arguments, "--",
-            "build/selftests/agent",
+            "build/selftests/agent", *passed_on,
             f"MEMBW_MACHINE={' '.join(machine.arguments)}",
             f"MEMBW_CPU={machine.values('--cpu')}",
             f"MEMBW_KERNEL={machine.values('--kernel')}",

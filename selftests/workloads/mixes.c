@@ -58,9 +58,9 @@ static void judge(const char *spec)
 	struct mix mix, by_stores;
 	double own = misplaced_in("default", spec, &mix);
 	double peer = misplaced_in("stores", spec, &by_stores);
+	bool on_target = (own <= TARGET_PERCENT || is_open_case(spec)) && own <= peer + 1;
 
-	if (!tap_check((own <= TARGET_PERCENT || is_open_case(spec)) && own <= peer + 1 &&
-			       mix_read_error(&mix) <= 2,
+	if (!tap_check(on_target && mix_read_error(&mix) <= 2,
 		       "%-24s misplaced %5.1f%%, by stores %7.1f%%; reads off by %.1f%%%s", spec,
 		       own, peer, mix_read_error(&mix), is_open_case(spec) ? " (open case)" : ""))
 		mix_print(&mix);

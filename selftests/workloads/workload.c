@@ -107,7 +107,7 @@ static void parse_options(int argc, char **argv)
 
 static void *run_thread(void *unused)
 {
-	long rate = strcmp(options.name, "sleep") ? options.rate : 10;
+	long rate = options.rate;
 	struct workload load;
 	long long start;
 
@@ -135,6 +135,8 @@ int main(int argc, char **argv)
 	long count;
 
 	parse_options(argc, argv);
+	if (!strcmp(options.name, "sleep"))
+		options.rate = 10;
 	count = options.threads;
 	must(prctl(PR_SET_NAME, options.name));
 	if (options.cpu >= 0)
