@@ -208,7 +208,7 @@ enum membw_task_flag {
  * never reused, and survives exec
  * @process_id: the @id of its process; its own for a process
  * @cgroup_id: the cgroup that it is in; for a process, that of the thread
- * that last changed. 0 if it has been removed, or is outside the namespace
+ * that last ran or moved. It may have been removed since
  * @timestamp_ns: when the counts were true. It is the snapshot's, but older
  * for a task that has not left an isolated CPU since
  * @bytes: its own traffic
@@ -250,9 +250,8 @@ struct membw_array {
 /**
  * enum membw_snapshot_flag - &membw_snapshot.flags
  * @MEMBW_SNAPSHOT_CHANGES: of cgroups, processes and threads, return only
- * those that are new, or whose counts or cgroup changed, since the last
- * snapshot on this descriptor that asked for that kind of row. The first
- * one returns them all
+ * those that are new, or may have changed, since the last snapshot on this
+ * descriptor that asked for that kind of row. The first returns them all
  */
 enum membw_snapshot_flag {
 	MEMBW_SNAPSHOT_CHANGES		= _BITUL(0),

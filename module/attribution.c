@@ -1,0 +1,188 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Sharing out the controllers' writes among tasks.
+ *
+ * No core counter sees a DRAM write: a line leaves the last-level cache long
+ * after the store that dirtied it. So each account stakes two claims a period:
+ *
+ *   sure   lines fetched for ownership or stored non-temporally
+ *   maybe  lines that it both read from DRAM and evicted dirty from its core,
+ *          beyond those. They are in-place updates, or else the reads and the
+ *          stores are unrelated and the stores never leave L2 or L3.
+ *
+ * The lines that the controllers wrote pay these in three tiers, each in
+ * proportion and never beyond the claim: the sure lines, the likely part of
+ * the maybe-lines, and the unlikely part. What is left belongs to no task.
+ * Write-backs lag, so unpaid sure and likely lines are carried over, up to
+ * what the caches can hold.
+ *
+ * The likely part is learnt. Tasks' activity swings from period to period, and
+ * the writes swing only with the tasks whose maybe-lines are real. A
+ * normalised least-mean-squares step fits each account's ratio to that. A
+ * wrong ratio changes only who is paid first, never how much is paid in all.
+ *
+ * This file is pure arithmetic, and is also compiled on the host for tests.
+ */
+#include <linux/kernel.h>
+#include <linux/math64.h>
+
+#include "attribution.h"
+
+/* A running mean moves a quarter of the way each period. */
+#define MEAN_PERIODS	4
+/* Swings are fitted in units of 64 lines, so that their squares fit. */
+#define SWING_LINES	64
+/* Limits far beyond any machine, which keep the fit's products in 64 bits. */
+#define REST_MAX	(1LL << 46)
+#define ENERGY_MAX	(1ULL << 62)
+
+static u32 saturate(u64 lines)
+{
+	return min_t(u64, lines, U32_MAX);
+}
+
+static u64 magnitude(s64 value)
+{
+	return value < 0 ? -value : value;
+}
+
+/* Rounds down, so that the parts never add up to more than @amount. */
+static u64 part_of(u64 amount, u64 claim, const struct membw_tier *tier)
+{
+	if (amount == tier->claimed || !claim)
+		return claim;
+	return mul_u64_u64_div_u64(amount, claim, tier->claimed);
+}
+
+static u32 likely_lines(const struct membw_claim *claim)
+{
+	return (u64)claim->maybe * (MEMBW_RATIO_ONE - claim->doubt) / MEMBW_RATIO_ONE;
+}
+
+static s64 swing_of(const struct membw_claim *claim)
+{
+	return ((s64)claim->maybe - claim->mean) / SWING_LINES;
+}
+
+void membw_claim_stake(struct membw_claim *claim, struct membw_pot *pot, u64 sure, u64 maybe)
+{
+	u32 likely;
+	s64 swing;
+
+	sure = saturate(sure);
+	claim->sure = saturate(claim->sure + sure);
+	claim->maybe = saturate(maybe);
+	likely = likely_lines(claim);
+	claim->owed = saturate((u64)claim->owed + likely);
+
+	pot->sure.claimed += claim->sure;
+	pot->likely.claimed += claim->owed;
+	pot->unlikely.claimed += claim->maybe - likely;
+	pot->fresh_sure += sure;
+	pot->fresh_maybe += claim->maybe;
+
+	swing = swing_of(claim);
+	pot->predicted += swing * (MEMBW_RATIO_ONE - claim->doubt) / MEMBW_RATIO_ONE;
+	pot->energy = min_t(u64, pot->energy + swing * swing, ENERGY_MAX);
+}
+
+/* Both take what they can for @tier, and return the remainder. */
+static u64 pay_tier(struct membw_tier *tier, u64 lines)
+{
+	tier->paid = min(tier->claimed, lines);
+	return lines - tier->paid;
+}
+
+static u64 carry_tier(struct membw_tier *tier, u64 room)
+{
+	tier->carried = min(tier->claimed - tier->paid, room);
+	return room - tier->carried;
+}
+
+static void measure_error(struct membw_pot *pot, struct membw_estimator *estimator, s64 rest)
+{
+	s64 swing = clamp_t(s64, rest, -REST_MAX, REST_MAX) - estimator->mean_rest;
+	/* Swings within 1/64 of the traffic are mostly write-back lag: damp them. */
+	u64 noise = min_t(u64, (pot->fresh_sure + pot->fresh_maybe) / 64 / SWING_LINES + 1, 1 << 30);
+
+	estimator->mean_rest += swing / MEAN_PERIODS;
+	pot->error = clamp_t(s64, swing / SWING_LINES - pot->predicted, -REST_MAX, REST_MAX);
+	pot->energy += noise * noise;
+}
+
+static u64 pay_maybe_tiers(struct membw_pot *pot, const struct membw_estimator *estimator,
+			   u64 lines)
+{
+	lines = pay_tier(&pot->unlikely, pay_tier(&pot->likely, lines));
+	carry_tier(&pot->likely, carry_tier(&pot->sure, estimator->cache_lines));
+	return lines;
+}
+
+/* Shares out @written lines. Returns those that belong to no task. */
+u64 membw_pot_fill(struct membw_pot *pot, struct membw_estimator *estimator, u64 written)
+{
+	measure_error(pot, estimator, (s64)(written - pot->fresh_sure));
+	return pay_maybe_tiers(pot, estimator, pay_tier(&pot->sure, written));
+}
+
+/* For sure and maybe claims on different memories. Returns the unclaimed @written_maybe. */
+u64 membw_pot_fill_apart(struct membw_pot *pot, struct membw_estimator *estimator,
+			 u64 written_sure, u64 written_maybe)
+{
+	measure_error(pot, estimator, (s64)written_maybe);
+	pay_tier(&pot->sure, written_sure);
+	return pay_maybe_tiers(pot, estimator, written_maybe);
+}
+
+/* Without the controllers' word, every likely claim is taken as true. */
+void membw_pot_fill_unchecked(struct membw_pot *pot)
+{
+	pot->sure.paid = pot->sure.claimed;
+	pot->likely.paid = pot->likely.claimed;
+}
+
+/* The sure claims are mere weights, and take all of @written between them. */
+void membw_pot_fill_by_weight(struct membw_pot *pot, u64 written)
+{
+	pot->sure.paid = written;
+}
+
+/* Returns what @lines is paid, and leaves in it what is carried over. */
+static u64 settle(u32 *lines, const struct membw_tier *tier)
+{
+	u64 paid = part_of(tier->paid, *lines, tier);
+
+	*lines = part_of(tier->carried, *lines, tier);
+	return paid;
+}
+
+u64 membw_claim_pay_sure(struct membw_claim *claim, const struct membw_pot *pot)
+{
+	return settle(&claim->sure, &pot->sure);
+}
+
+static void learn(struct membw_claim *claim, const struct membw_pot *pot)
+{
+	s64 swing = swing_of(claim);
+	u64 step;
+
+	claim->mean += ((s64)claim->maybe - claim->mean) / MEAN_PERIODS;
+	if (!swing || !pot->error)
+		return;
+
+	step = mul_u64_u64_div_u64(magnitude(pot->error) * MEMBW_RATIO_ONE, magnitude(swing),
+				   pot->energy);
+	if ((swing < 0) == (pot->error < 0))
+		claim->doubt -= min_t(u64, step, claim->doubt);
+	else
+		claim->doubt += min_t(u64, step, MEMBW_RATIO_ONE - claim->doubt);
+}
+
+u64 membw_claim_pay_maybe(struct membw_claim *claim, const struct membw_pot *pot)
+{
+	u64 paid = settle(&claim->owed, &pot->likely);
+
+	paid += part_of(pot->unlikely.paid, claim->maybe - likely_lines(claim), &pot->unlikely);
+	learn(claim, pot);
+	return paid;
+}

@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef MEMBW_BILLING_H
+#define MEMBW_BILLING_H
+
+#include <linux/types.h>
+
+#include "records.h"
+
+/**
+ * struct membw_billing - turning one period's raw counts into bytes
+ * @plan: what the raw counts are of
+ * @now: the period's end
+ * @previous: the end of the period before
+ * @written: bytes that the controllers wrote, by &enum membw_count
+ * @checked: @written is whole, and so bounds what tasks are billed
+ * @pot: the sharing out
+ * @discarded: out: some raw counts were impossible, and were dropped
+ */
+struct membw_billing {
+	const struct membw_plan *plan;
+	u64 now;
+	u64 previous;
+	const u64 *written;
+	bool checked;
+	struct membw_pot pot;
+	bool discarded;
+};
+
+/* A period: collect from every active account, share out, then pay every one. */
+bool membw_billing_collect(struct membw_billing *billing, struct membw_account *account);
+void membw_billing_share_out(struct membw_billing *billing, bool isolated_tasks);
+void membw_billing_pay(const struct membw_billing *billing, struct membw_account *account);
+
+void membw_billing_touch(struct membw_account *account, u64 now);
+void membw_billing_init(void);
+
+#endif

@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef MEMBW_GROUP_WALK_H
+#define MEMBW_GROUP_WALK_H
+
+#include <linux/types.h>
+
+struct cgroup_namespace;
+
+/**
+ * struct membw_group_view - one cgroup, as a walk shows it
+ * @id: the cgroup's
+ * @parent_id: 0 for the top of the walk
+ * @bytes: by &enum membw_count, or NULL if it has no record for want of memory
+ * @changed_ns: the last period in which @bytes grew
+ * @path: from the top of the walk
+ * @path_length: without the NUL
+ */
+struct membw_group_view {
+	u64 id;
+	u64 parent_id;
+	const u64 *bytes;
+	u64 changed_ns;
+	const char *path;
+	size_t path_length;
+};
+
+int membw_group_walk(const struct cgroup_namespace *namespace,
+		     int (*visit)(const struct membw_group_view *view, void *data), void *data);
+bool membw_group_v1_only(void);
+
+#endif

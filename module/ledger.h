@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef MEMBW_LEDGER_H
+#define MEMBW_LEDGER_H
+
+#include <linux/types.h>
+
+struct membw_billing;
+struct membw_thread;
+
+/* All of these need membw_lock. */
+bool membw_ledger_post(struct membw_billing *billing);
+void membw_ledger_drop_claims(void);
+int membw_ledger_for_each_thread(u64 since, int (*visit)(const struct membw_thread *, void *),
+				 void *data);
+
+void membw_ledger_exit(void);
+
+#endif

@@ -1,0 +1,127 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Threads that change cgroup. The switch hook knows nothing of cgroups, so a
+ * move notes the thread's raw counts in a record of its own. The ledger bills
+ * all up to that mark, and the write-backs that follow from it, to the cgroup
+ * that the thread left.
+ */
+#include <linux/cgroup.h>
+#include <linux/sched/signal.h>
+
+#include "cpus.h"
+#include "group.h"
+#include "move.h"
+#include "period.h"
+#include "pool.h"
+#include "scan.h"
+#include "switch.h"
+#include "worker.h"
+
+/* Oldest first. Guarded by membw_table_lock. */
+static LIST_HEAD(noted);
+/* Those whose mark is final. Guarded by membw_lock. */
+static LIST_HEAD(marked);
+
+static void mark(struct membw_thread *left)
+{
+	enum membw_slot slot;
+
+	for (slot = 0; slot < MEMBW_SLOTS; slot++)
+		left->account.raw[slot] = READ_ONCE(left->owner->account.raw[slot]);
+}
+
+/* Returns false if @task's record could not be brought to its cgroup. */
+bool membw_move_note(struct task_struct *task)
+{
+	struct membw_thread *left = membw_pool_take(MEMBW_POOL_THREAD);
+	bool misplaced = false, running = false;
+	struct membw_thread *thread;
+	unsigned long flags;
+
+	raw_spin_lock_irqsave(&membw_table_lock, flags);
+	thread = membw_thread_find(task);
+	if (thread && left) {
+		if (task == current)
+			membw_switch_flush();
+		else
+			running = membw_switch_running(task_cpu(task)) == task;
+
+		left->account.kind = MEMBW_ACCOUNT_LEFT;
+		/* The new cgroup, until the ledger swaps it for the old. */
+		left->account.group = membw_group_get(task, &misplaced);
+		left->owner = thread;
+		left->running_cpu = running ? task_cpu(task) : -1;
+		mark(left);
+		list_add_tail(&left->account.link, &noted);
+		left = NULL;
+	} else if (thread) {
+		misplaced = true;
+	}
+	if (thread)
+		WRITE_ONCE(thread->flags, (thread->flags & ~MEMBW_THREAD_MISPLACED) |
+			   MEMBW_THREAD_MOVED | (misplaced ? MEMBW_THREAD_MISPLACED : 0));
+	raw_spin_unlock_irqrestore(&membw_table_lock, flags);
+
+	membw_pool_put_back(MEMBW_POOL_THREAD, left);
+	if (running)
+		membw_worker_kick();
+	return !misplaced;
+}
+
+void membw_move_probe(void *data, struct cgroup *cgroup, const char *path,
+		      struct task_struct *task, bool threadgroup)
+{
+	struct task_struct *thread;
+	bool done = true;
+
+	if (cgroup->root != &cgrp_dfl_root)
+		return;
+
+	rcu_read_lock();
+	if (threadgroup) {
+		for_each_thread(task, thread)
+			done &= membw_move_note(thread);
+	} else {
+		done = membw_move_note(task);
+	}
+	rcu_read_unlock();
+
+	if (!done)
+		membw_scan_request();
+}
+
+/*
+ * A thread that was running on another CPU had counts there that its mark
+ * lacks. The probe cannot wait for that CPU, so the worker does, at once.
+ */
+void membw_move_catch_up(void)
+{
+	struct membw_thread *left;
+	LIST_HEAD(moves);
+
+	lockdep_assert_held(&membw_lock);
+	raw_spin_lock_irq(&membw_table_lock);
+	list_splice_init(&noted, &moves);
+	raw_spin_unlock_irq(&membw_table_lock);
+
+	list_for_each_entry(left, &moves, account.link) {
+		if (left->running_cpu < 0)
+			continue;
+		membw_cpus_flush_one(left->running_cpu);
+		mark(left);
+	}
+	list_splice_tail(&moves, &marked);
+}
+
+/* Hands @take each move, oldest first. */
+void membw_move_drain(void (*take)(struct membw_thread *left))
+{
+	struct membw_thread *left, *next;
+
+	membw_move_catch_up();
+	list_for_each_entry_safe(left, next, &marked, account.link) {
+		list_del_init(&left->account.link);
+		take(left);
+		cond_resched();
+	}
+}

@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef MEMBW_TABLE_H
+#define MEMBW_TABLE_H
+
+#include <linux/hash.h>
+#include <linux/rcupdate.h>
+#include <linux/spinlock.h>
+
+/* Embedded in each record that the table holds. */
+struct membw_node {
+	struct membw_node __rcu *next;
+	const void *key;
+};
+
+struct membw_table {
+	struct membw_node __rcu **buckets;
+	unsigned int shift;
+};
+
+extern struct membw_table membw_table;
+
+/* Guards changes to the table, and the fields that say so. Held for constant time. */
+extern raw_spinlock_t membw_table_lock;
+
+static __always_inline struct membw_node __rcu **membw_table_bucket(const void *key)
+{
+	return &membw_table.buckets[(u64)key * GOLDEN_RATIO_64 >> membw_table.shift];
+}
+
+/* Call with IRQs off, or under RCU. @key is never dereferenced. */
+static __always_inline struct membw_node *membw_table_find(const void *key)
+{
+	struct membw_node *node = rcu_dereference_raw(*membw_table_bucket(key));
+
+	while (node && unlikely(node->key != key))
+		node = rcu_dereference_raw(node->next);
+	return node;
+}
+
+void membw_table_add(struct membw_node *node, const void *key);
+void membw_table_remove(struct membw_node *node);
+int membw_table_init(void);
+void membw_table_exit(void);
+
+#endif
