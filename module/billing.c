@@ -80,7 +80,7 @@ static bool take_counts(struct membw_billing *billing, struct membw_account *acc
 		limit *= num_possible_cpus();
 
 	for (slot = 0; slot < MEMBW_SLOTS; slot++) {
-		counts[slot] = READ_ONCE(account->raw[slot]) - account->seen[slot];
+		counts[slot] = local64_read(&account->raw[slot]) - account->seen[slot];
 		account->seen[slot] += counts[slot];
 		any |= counts[slot];
 		if (counts[slot] > limit) {

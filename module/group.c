@@ -94,7 +94,8 @@ void membw_group_drain_strays(void (*take)(struct membw_account *account))
 		/* Fully ordered: counts that the reads below miss queue the group anew. */
 		atomic_xchg(&group->stray_queued, 0);
 		for (slot = 0; slot < MEMBW_SLOTS; slot++)
-			group->strays.raw[slot] = atomic64_read(&group->stray_raw[slot]);
+			local64_set(&group->strays.raw[slot],
+				    atomic64_read(&group->stray_raw[slot]));
 
 		/* An active account keeps one reference, until the ledger closes it. */
 		if (group->strays.active)

@@ -56,10 +56,10 @@ static void take_move(struct membw_thread *left)
 
 	for (slot = 0; slot < MEMBW_SLOTS; slot++) {
 		/* A period that ended just after the move has billed past the mark. */
-		if ((s64)(old->raw[slot] - new->seen[slot]) < 0)
-			old->raw[slot] = new->seen[slot];
+		if ((s64)(local64_read(&old->raw[slot]) - new->seen[slot]) < 0)
+			local64_set(&old->raw[slot], new->seen[slot]);
 		old->seen[slot] = new->seen[slot];
-		new->seen[slot] = old->raw[slot];
+		new->seen[slot] = local64_read(&old->raw[slot]);
 	}
 	swap(old->group, new->group);
 	old->claim = new->claim;

@@ -27,7 +27,8 @@ static void mark(struct membw_thread *left)
 	enum membw_slot slot;
 
 	for (slot = 0; slot < MEMBW_SLOTS; slot++)
-		left->account.raw[slot] = READ_ONCE(left->owner->account.raw[slot]);
+		local64_set(&left->account.raw[slot],
+			    local64_read(&left->owner->account.raw[slot]));
 }
 
 /* Returns false if @task's record could not be brought to its cgroup. */

@@ -17,6 +17,7 @@
 #include <linux/refcount.h>
 #include <linux/sched.h>
 #include <linux/uidgid.h>
+#include <asm/local64.h>
 
 #include "attribution.h"
 #include "plan.h"
@@ -39,7 +40,7 @@ enum membw_account_kind {
 
 /**
  * struct membw_account - what the ledger turns raw counts into bytes with
- * @raw: cumulative counts of the events in the slots
+ * @raw: cumulative counts of the events in the slots; one writer at a time
  * @seen: the part of @raw that has been billed
  * @link: in the ledger's active or dormant list, or empty
  * @group: the cgroup to bill; holds a reference
@@ -51,7 +52,7 @@ enum membw_account_kind {
  * @flags_seen: the &membw_thread.flags that the ledger has acted on
  */
 struct membw_account {
-	u64 raw[MEMBW_SLOTS];
+	local64_t raw[MEMBW_SLOTS];
 	u64 seen[MEMBW_SLOTS];
 	struct list_head link;
 	struct membw_group *group;

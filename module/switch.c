@@ -31,7 +31,7 @@
  */
 struct switch_cpu {
 	struct perf_event *counters[MEMBW_SLOTS];
-	u64 last[MEMBW_SLOTS];
+	local64_t last[MEMBW_SLOTS];
 	const struct task_struct *running;
 	u64 width_mask;
 
@@ -46,6 +46,15 @@ static DEFINE_PER_CPU_ALIGNED(struct switch_cpu, switch_cpus);
 
 /* Stands in for an absent counter, which saves the hook a test. */
 static struct perf_event stopped __ro_after_init = { .state = PERF_EVENT_STATE_OFF };
+
+/* The kernel's own has a tracepoint, whose call would make the hook save five registers. */
+static __always_inline u64 read_pmc(u32 index)
+{
+	u64 low, high;
+
+	asm volatile("rdpmc" : "=a" (low), "=d" (high) : "c" (index));
+	return high << 32 | low;
+}
 
 /*
  * What perf would report, without its indirect call and without writing to its
@@ -62,7 +71,7 @@ static __always_inline u64 read_counter(const struct switch_cpu *cpu, enum membw
 		return local64_read(&counter->count);
 	do {
 		count = local64_read(&counter->count);
-		pending = native_read_pmc(counter->hw.event_base_rdpmc) -
+		pending = read_pmc(counter->hw.event_base_rdpmc) -
 			  local64_read(&counter->hw.prev_count);
 	} while (unlikely(count != local64_read(&counter->count)));
 
@@ -71,19 +80,21 @@ static __always_inline u64 read_counter(const struct switch_cpu *cpu, enum membw
 
 static __always_inline u64 advance(struct switch_cpu *cpu, enum membw_slot slot)
 {
-	u64 now = read_counter(cpu, slot);
-	u64 counted = now - cpu->last[slot];
+	u64 counted = read_counter(cpu, slot) - local64_read(&cpu->last[slot]);
 
-	cpu->last[slot] = now;
+	local64_add(counted, &cpu->last[slot]);
 	return counted;
 }
 
-static __always_inline void charge_slot(struct switch_cpu *cpu, u64 *raw, enum membw_slot slot)
+static __always_inline void skip(struct switch_cpu *cpu, enum membw_slot slot)
 {
-	u64 counted = advance(cpu, slot);
+	local64_set(&cpu->last[slot], read_counter(cpu, slot));
+}
 
-	/* The ledger reads this at any time. */
-	WRITE_ONCE(raw[slot], raw[slot] + counted);
+static __always_inline void charge(struct switch_cpu *cpu, struct membw_thread *thread,
+				   enum membw_slot slot)
+{
+	local64_add(advance(cpu, slot), &thread->account.raw[slot]);
 }
 
 /* Has the ledger look at @thread, which must not be running on another CPU. */
@@ -122,9 +133,9 @@ static noinline void charge_unrecorded(struct switch_cpu *cpu, struct task_struc
 		}
 		WRITE_ONCE(cpu->idle, task);
 	}
-	cpu->last[MEMBW_SLOT_READ] = read_counter(cpu, MEMBW_SLOT_READ);
-	cpu->last[MEMBW_SLOT_OFFCORE] = read_counter(cpu, MEMBW_SLOT_OFFCORE);
-	cpu->last[MEMBW_SLOT_STORE] = read_counter(cpu, MEMBW_SLOT_STORE);
+	skip(cpu, MEMBW_SLOT_READ);
+	skip(cpu, MEMBW_SLOT_OFFCORE);
+	skip(cpu, MEMBW_SLOT_STORE);
 }
 
 void membw_switch_probe(void *data, bool preempt, struct task_struct *prev,
@@ -140,9 +151,9 @@ void membw_switch_probe(void *data, bool preempt, struct task_struct *prev,
 		return;
 	}
 
-	charge_slot(cpu, thread->account.raw, MEMBW_SLOT_READ);
-	charge_slot(cpu, thread->account.raw, MEMBW_SLOT_OFFCORE);
-	charge_slot(cpu, thread->account.raw, MEMBW_SLOT_STORE);
+	charge(cpu, thread, MEMBW_SLOT_READ);
+	charge(cpu, thread, MEMBW_SLOT_OFFCORE);
+	charge(cpu, thread, MEMBW_SLOT_STORE);
 	if (unlikely(READ_ONCE(thread->queue_state) == MEMBW_UNWATCHED))
 		membw_switch_queue(thread);
 }
@@ -164,7 +175,7 @@ void membw_switch_use(enum membw_slot slot, struct perf_event *counter)
 	if (cpu->counters[slot] == counter)
 		return;
 	cpu->counters[slot] = counter;
-	cpu->last[slot] = read_counter(cpu, slot);
+	skip(cpu, slot);
 }
 
 /*
