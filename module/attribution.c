@@ -13,7 +13,7 @@
  * The lines that the controllers wrote pay these in three tiers, each in
  * proportion and never beyond the claim: the sure lines, the likely part of
  * the maybe-lines, and the unlikely part. What is left belongs to no task.
- * Write-backs lag, so unpaid sure and likely lines are carried over, up to
+ * Write-backs lag, so unpaid lines are carried over, in the same order, up to
  * what the caches can hold.
  *
  * The likely part is learnt. Tasks' activity swings from period to period, and
@@ -28,12 +28,15 @@
 
 #include "attribution.h"
 
-/* A running mean moves a quarter of the way each period. */
-#define MEAN_PERIODS	4
+/* A running mean spans about this many periods. */
+#define MEAN_PERIODS	16
 /* Swings are fitted in units of 64 lines, so that their squares fit. */
 #define SWING_LINES	64
+/* Swings within this fraction of the traffic are mostly write-back lag, and are damped. */
+#define NOISE_PARTS	64
 /* Limits far beyond any machine, which keep the fit's products in 64 bits. */
-#define REST_MAX	(1LL << 46)
+#define REST_MAX	((s64)1 << 46)
+#define TRAFFIC_MAX	(1ULL << 42)
 #define ENERGY_MAX	(1ULL << 62)
 
 static u32 saturate(u64 lines)
@@ -54,14 +57,14 @@ static u64 part_of(u64 amount, u64 claim, const struct membw_tier *tier)
 	return mul_u64_u64_div_u64(amount, claim, tier->claimed);
 }
 
-static u32 likely_lines(const struct membw_claim *claim)
+static s64 likely_part(const struct membw_claim *claim, s64 lines)
 {
-	return (u64)claim->maybe * (MEMBW_RATIO_ONE - claim->doubt) / MEMBW_RATIO_ONE;
+	return lines * (MEMBW_RATIO_ONE - claim->doubt) / MEMBW_RATIO_ONE;
 }
 
 static s64 swing_of(const struct membw_claim *claim)
 {
-	return ((s64)claim->maybe - claim->mean) / SWING_LINES;
+	return ((s64)claim->fresh - claim->mean) / SWING_LINES;
 }
 
 void membw_claim_stake(struct membw_claim *claim, struct membw_pot *pot, u64 sure, u64 maybe)
@@ -71,18 +74,18 @@ void membw_claim_stake(struct membw_claim *claim, struct membw_pot *pot, u64 sur
 
 	sure = saturate(sure);
 	claim->sure = saturate(claim->sure + sure);
-	claim->maybe = saturate(maybe);
-	likely = likely_lines(claim);
-	claim->owed = saturate((u64)claim->owed + likely);
+	claim->fresh = saturate(maybe);
+	claim->maybe = saturate((u64)claim->maybe + claim->fresh);
+	likely = likely_part(claim, claim->maybe);
 
 	pot->sure.claimed += claim->sure;
-	pot->likely.claimed += claim->owed;
+	pot->likely.claimed += likely;
 	pot->unlikely.claimed += claim->maybe - likely;
 	pot->fresh_sure += sure;
-	pot->fresh_maybe += claim->maybe;
+	pot->fresh_maybe += claim->fresh;
 
 	swing = swing_of(claim);
-	pot->predicted += swing * (MEMBW_RATIO_ONE - claim->doubt) / MEMBW_RATIO_ONE;
+	pot->predicted += likely_part(claim, swing);
 	pot->energy = min_t(u64, pot->energy + swing * swing, ENERGY_MAX);
 }
 
@@ -101,20 +104,22 @@ static u64 carry_tier(struct membw_tier *tier, u64 room)
 
 static void measure_error(struct membw_pot *pot, struct membw_estimator *estimator, s64 rest)
 {
-	s64 swing = clamp_t(s64, rest, -REST_MAX, REST_MAX) - estimator->mean_rest;
-	/* Swings within 1/64 of the traffic are mostly write-back lag: damp them. */
-	u64 noise = min_t(u64, (pot->fresh_sure + pot->fresh_maybe) / 64 / SWING_LINES + 1, 1 << 30);
+	s64 swing = clamp(rest, -REST_MAX, REST_MAX) - estimator->mean_rest;
+	u64 traffic = min_t(u64, pot->fresh_sure + pot->fresh_maybe, TRAFFIC_MAX);
+	u64 noise = traffic / NOISE_PARTS / SWING_LINES + 1;
 
 	estimator->mean_rest += swing / MEAN_PERIODS;
-	pot->error = clamp_t(s64, swing / SWING_LINES - pot->predicted, -REST_MAX, REST_MAX);
+	pot->error = clamp(swing / SWING_LINES - pot->predicted, -REST_MAX, REST_MAX);
 	pot->energy += noise * noise;
 }
 
 static u64 pay_maybe_tiers(struct membw_pot *pot, const struct membw_estimator *estimator,
 			   u64 lines)
 {
+	u64 room = estimator->cache_lines;
+
 	lines = pay_tier(&pot->unlikely, pay_tier(&pot->likely, lines));
-	carry_tier(&pot->likely, carry_tier(&pot->sure, estimator->cache_lines));
+	carry_tier(&pot->unlikely, carry_tier(&pot->likely, carry_tier(&pot->sure, room)));
 	return lines;
 }
 
@@ -134,11 +139,12 @@ u64 membw_pot_fill_apart(struct membw_pot *pot, struct membw_estimator *estimato
 	return pay_maybe_tiers(pot, estimator, written_maybe);
 }
 
-/* Without the controllers' word, every likely claim is taken as true. */
+/* Without the controllers' word, every claim is taken as true. */
 void membw_pot_fill_unchecked(struct membw_pot *pot)
 {
 	pot->sure.paid = pot->sure.claimed;
 	pot->likely.paid = pot->likely.claimed;
+	pot->unlikely.paid = pot->unlikely.claimed;
 }
 
 /* The sure claims are mere weights, and take all of @written between them. */
@@ -166,7 +172,7 @@ static void learn(struct membw_claim *claim, const struct membw_pot *pot)
 	s64 swing = swing_of(claim);
 	u64 step;
 
-	claim->mean += ((s64)claim->maybe - claim->mean) / MEAN_PERIODS;
+	claim->mean += ((s64)claim->fresh - claim->mean) / MEAN_PERIODS;
 	if (!swing || !pot->error)
 		return;
 
@@ -180,9 +186,17 @@ static void learn(struct membw_claim *claim, const struct membw_pot *pot)
 
 u64 membw_claim_pay_maybe(struct membw_claim *claim, const struct membw_pot *pot)
 {
-	u64 paid = settle(&claim->owed, &pot->likely);
+	u32 likely = likely_part(claim, claim->maybe), unlikely = claim->maybe - likely;
+	u64 paid = settle(&likely, &pot->likely) + settle(&unlikely, &pot->unlikely);
 
-	paid += part_of(pot->unlikely.paid, claim->maybe - likely_lines(claim), &pot->unlikely);
+	claim->maybe = likely + unlikely;
 	learn(claim, pot);
 	return paid;
+}
+
+/* Gives up the claim, and takes its part out of the mean. What was learnt stays. */
+void membw_claim_withdraw(struct membw_claim *claim, struct membw_estimator *estimator)
+{
+	estimator->mean_rest -= likely_part(claim, claim->mean);
+	*claim = (struct membw_claim){ .doubt = claim->doubt };
 }

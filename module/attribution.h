@@ -10,9 +10,9 @@
 /**
  * struct membw_claim - one account's claim on DRAM writes, in cache lines
  * @sure: lines that will be written, and have not been paid for
- * @maybe: lines of this period that may be written
- * @owed: likely lines of earlier periods that have not been paid for
- * @mean: the running mean of @maybe
+ * @maybe: lines that may be written, and have not been paid for
+ * @fresh: the part of @maybe that is new in this period
+ * @mean: the running mean of @fresh
  * @doubt: the learnt part of @maybe that never reaches DRAM
  *
  * All zero is a new claim. A count saturates at 2^32 lines, 275 GB a period.
@@ -20,7 +20,7 @@
 struct membw_claim {
 	u32 sure;
 	u32 maybe;
-	u32 owed;
+	u32 fresh;
 	u32 mean;
 	u16 doubt;
 };
@@ -73,10 +73,11 @@ void membw_pot_fill_unchecked(struct membw_pot *pot);
 void membw_pot_fill_by_weight(struct membw_pot *pot, u64 written);
 u64 membw_claim_pay_sure(struct membw_claim *claim, const struct membw_pot *pot);
 u64 membw_claim_pay_maybe(struct membw_claim *claim, const struct membw_pot *pot);
+void membw_claim_withdraw(struct membw_claim *claim, struct membw_estimator *estimator);
 
 static inline bool membw_claim_is_open(const struct membw_claim *claim)
 {
-	return claim->sure || claim->owed;
+	return claim->sure || claim->maybe;
 }
 
 #endif

@@ -183,6 +183,12 @@ void membw_billing_pay(const struct membw_billing *billing, struct membw_account
 	bill(billing, account, MEMBW_WRITE, sure + maybe);
 }
 
+/* For an account that is looked at no more, or whose claim has lost its meaning. */
+void membw_billing_withdraw(struct membw_account *account)
+{
+	membw_claim_withdraw(&account->claim, &estimator);
+}
+
 void __init membw_billing_init(void)
 {
 	u64 bytes = (u64)boot_cpu_data.x86_cache_size * SZ_1K * topology_max_packages() +

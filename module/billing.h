@@ -32,6 +32,7 @@ void membw_billing_share_out(struct membw_billing *billing, bool isolated_tasks)
 void membw_billing_pay(const struct membw_billing *billing, struct membw_account *account);
 
 void membw_billing_touch(struct membw_account *account, u64 now);
+void membw_billing_withdraw(struct membw_account *account);
 void membw_billing_init(void);
 
 #endif

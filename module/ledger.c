@@ -128,6 +128,7 @@ static void close_account(struct membw_account *account)
 
 	list_del_init(&account->link);
 	account->active = false;
+	membw_billing_withdraw(account);
 
 	switch (account->kind) {
 	case MEMBW_ACCOUNT_THREAD:
@@ -138,8 +139,6 @@ static void close_account(struct membw_account *account)
 	case MEMBW_ACCOUNT_LEFT:
 		membw_pool_free(MEMBW_POOL_THREAD, thread);
 		break;
-	default:
-		account->claim = (struct membw_claim){};
 	}
 	membw_group_put(group);
 }
@@ -164,7 +163,7 @@ static void make_dormant(struct membw_account *account)
 					  list_last_entry(&dormant, struct membw_account,
 							  link)->changed_ns);
 	account->active = false;
-	account->claim = (struct membw_claim){ .doubt = account->claim.doubt };
+	membw_billing_withdraw(account);
 	list_move_tail(&account->link, &dormant);
 }
 
@@ -247,7 +246,7 @@ void membw_ledger_drop_claims(void)
 
 	lockdep_assert_held(&membw_lock);
 	list_for_each_entry(account, &active, link)
-		account->claim = (struct membw_claim){};
+		membw_billing_withdraw(account);
 }
 
 /* Calls @visit for each thread that changed after @since, until it returns an error. */
