@@ -30,6 +30,8 @@
 
 /* A running mean spans about this many periods. */
 #define MEAN_PERIODS	16
+/* Each period takes out half of the fit's error. */
+#define FIT_STEP	(MEMBW_RATIO_ONE / 2)
 /* Swings are fitted in units of 64 lines, so that their squares fit. */
 #define SWING_LINES	64
 /* Swings within this fraction of the traffic are mostly write-back lag, and are damped. */
@@ -57,9 +59,17 @@ static u64 part_of(u64 amount, u64 claim, const struct membw_tier *tier)
 	return mul_u64_u64_div_u64(amount, claim, tier->claimed);
 }
 
-static s64 likely_part(const struct membw_claim *claim, s64 lines)
+static s64 fitted_part(const struct membw_claim *claim, s64 lines)
 {
 	return lines * (MEMBW_RATIO_ONE - claim->doubt) / MEMBW_RATIO_ONE;
+}
+
+/* The fit is noisy, so a ratio within a quarter of none or all is taken as that. */
+static u32 likely_lines(const struct membw_claim *claim)
+{
+	s64 lines = claim->maybe;
+
+	return clamp(2 * fitted_part(claim, lines) - lines / 2, (s64)0, lines);
 }
 
 static s64 swing_of(const struct membw_claim *claim)
@@ -76,7 +86,7 @@ void membw_claim_stake(struct membw_claim *claim, struct membw_pot *pot, u64 sur
 	claim->sure = saturate(claim->sure + sure);
 	claim->fresh = saturate(maybe);
 	claim->maybe = saturate((u64)claim->maybe + claim->fresh);
-	likely = likely_part(claim, claim->maybe);
+	likely = likely_lines(claim);
 
 	pot->sure.claimed += claim->sure;
 	pot->likely.claimed += likely;
@@ -85,7 +95,7 @@ void membw_claim_stake(struct membw_claim *claim, struct membw_pot *pot, u64 sur
 	pot->fresh_maybe += claim->fresh;
 
 	swing = swing_of(claim);
-	pot->predicted += likely_part(claim, swing);
+	pot->predicted += fitted_part(claim, swing);
 	pot->energy = min_t(u64, pot->energy + swing * swing, ENERGY_MAX);
 }
 
@@ -176,7 +186,7 @@ static void learn(struct membw_claim *claim, const struct membw_pot *pot)
 	if (!swing || !pot->error)
 		return;
 
-	step = mul_u64_u64_div_u64(magnitude(pot->error) * MEMBW_RATIO_ONE, magnitude(swing),
+	step = mul_u64_u64_div_u64(magnitude(pot->error) * FIT_STEP, magnitude(swing),
 				   pot->energy);
 	if ((swing < 0) == (pot->error < 0))
 		claim->doubt -= min_t(u64, step, claim->doubt);
@@ -186,7 +196,7 @@ static void learn(struct membw_claim *claim, const struct membw_pot *pot)
 
 u64 membw_claim_pay_maybe(struct membw_claim *claim, const struct membw_pot *pot)
 {
-	u32 likely = likely_part(claim, claim->maybe), unlikely = claim->maybe - likely;
+	u32 likely = likely_lines(claim), unlikely = claim->maybe - likely;
 	u64 paid = settle(&likely, &pot->likely) + settle(&unlikely, &pot->unlikely);
 
 	claim->maybe = likely + unlikely;
@@ -197,6 +207,6 @@ u64 membw_claim_pay_maybe(struct membw_claim *claim, const struct membw_pot *pot
 /* Gives up the claim, and takes its part out of the mean. What was learnt stays. */
 void membw_claim_withdraw(struct membw_claim *claim, struct membw_estimator *estimator)
 {
-	estimator->mean_rest -= likely_part(claim, claim->mean);
+	estimator->mean_rest -= fitted_part(claim, claim->mean);
 	*claim = (struct membw_claim){ .doubt = claim->doubt };
 }
