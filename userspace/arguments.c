@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The values of options and prompts, as people type and paste them. */
-#include <ctype.h>
 #include <limits.h>
+#include <math.h>
 #include <pwd.h>
 #include <stdlib.h>
 #include <string.h>
@@ -56,7 +56,8 @@ static const char *parse_amount(const char *text, const struct unit *units, doub
 const char *parse_seconds(const char *text, __u64 *ns)
 {
 	static const struct unit units[] = {
-		{ "", 1 }, { "s", 1 }, { "ms", 1e-3 }, { "m", 60 }, { "min", 60 }, { "h", 3600 }, {}
+		{ "", 1 }, { "s", 1 }, { "ms", 0.001 },
+		{ "m", 60 }, { "min", 60 }, { "h", 3600 }, {}
 	};
 	const char *fault;
 	double seconds;
@@ -68,7 +69,7 @@ const char *parse_seconds(const char *text, __u64 *ns)
 		return "the most is a year";
 	if (seconds && seconds < 0.01)
 		return "the least is 0.01 seconds";
-	*ns = (__u64)(seconds * GIGA + 1e-3);
+	*ns = (__u64)round(seconds * GIGA);
 	return NULL;
 }
 
@@ -147,17 +148,17 @@ bool parse_pids(const char *text, struct view *view)
 char *parse_cgroup(const char *text)
 {
 	static const char *const mounts[] = { "/sys/fs/cgroup/unified", "/sys/fs/cgroup" };
-	char *copy = allocated(strdup(after_prefix(text, "0::") ?: text)), *start = copy, *rest;
+	char *copy = allocated(strdup(after_prefix(text, "0::") ?: text)), *start = copy;
 	char *path = zalloc(strlen(copy) + 2), *end = path;
 
 	for (size_t i = 0; i < ARRAY_SIZE(mounts) && start == copy; i++)
 		if (cgroup_within(copy, mounts[i]))
 			start += strlen(mounts[i]);
 	*path = '/';
-	for (const char *part = strtok_r(start, "/", &rest); part; part = strtok_r(NULL, "/", &rest)) {
+	for (const char *part; (part = strsep(&start, "/"));) {
 		if (!strcmp(part, ".."))
 			die(EXIT_BAD_INPUT, "--cgroup '%s': write the path without '..'", text);
-		if (strcmp(part, ".") != 0)
+		if (*part && strcmp(part, ".") != 0)
 			end = stpcpy(stpcpy(end, "/"), part);
 	}
 	free(copy);

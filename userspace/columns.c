@@ -79,48 +79,61 @@ static double share_of_peak(const struct selection *selection, const struct traf
 	       selection->ledger->interval.socket_peak;
 }
 
-#define DEFINE_CELL(name, value)							\
-	static struct cell name(const struct column *column,				\
-				const struct selection *selection,			\
-				const struct traffic *traffic)				\
-	{										\
-		return (value);								\
-	}
+struct cell column_cell(const struct column *column, const struct selection *selection,
+			const struct traffic *traffic)
+{
+	const struct identity *who = &traffic->row->who;
 
-DEFINE_CELL(pid_cell, integer(traffic->row->who.pid))
-DEFINE_CELL(tid_cell, integer(traffic->row->who.tid))
-DEFINE_CELL(socket_cell, integer(traffic->row->who.socket))
-DEFINE_CELL(channel_cell, integer(traffic->row->who.channel))
-DEFINE_CELL(uid_cell, traffic->row->who.uid == UID_UNKNOWN ? text(NULL) :
-							     integer(traffic->row->who.uid))
-DEFINE_CELL(user_cell, text(user_name(traffic->row->who.uid)))
-DEFINE_CELL(name_cell, text(traffic->row->who.name))
-DEFINE_CELL(cgroup_cell, text(traffic->row->who.cgroup))
-DEFINE_CELL(exited_cell, ((struct cell){ CELL_BOOLEAN, .integer = traffic->row->who.exited }))
-DEFINE_CELL(runtime_cell, real((double)traffic->span_ns / GIGA))
-DEFINE_CELL(bytes_cell, count_sum(&traffic->bytes, column->counts))
-DEFINE_CELL(share_cell, real(100 * share_of_system(selection, traffic)))
-DEFINE_CELL(peak_cell, real(100 * share_of_peak(selection, traffic)))
+	switch (column->content) {
+	case CONTENT_PID:
+		return integer(who->pid);
+	case CONTENT_TID:
+		return integer(who->tid);
+	case CONTENT_UID:
+		return who->uid == UID_UNKNOWN ? text(NULL) : integer(who->uid);
+	case CONTENT_USER:
+		return text(user_name(who->uid));
+	case CONTENT_SOCKET:
+		return integer(who->socket);
+	case CONTENT_CHANNEL:
+		return integer(who->channel);
+	case CONTENT_NAME:
+		return text(who->name);
+	case CONTENT_CGROUP:
+		return text(who->cgroup);
+	case CONTENT_EXITED:
+		return (struct cell){ CELL_BOOLEAN, .integer = who->exited };
+	case CONTENT_RUNTIME:
+		return real((double)traffic->span_ns / GIGA);
+	case CONTENT_BYTES:
+		return count_sum(&traffic->bytes, column->counts);
+	case CONTENT_SHARE:
+		return real(100 * share_of_system(selection, traffic));
+	case CONTENT_PEAK:
+		return real(100 * share_of_peak(selection, traffic));
+	}
+	return text(NULL);
+}
 
 #define BYTES(key, title, kinds, count, help) \
-	{ key, title, 12, kinds, kinds, BIT(count), bytes_cell, help }
+	{ key, title, 12, kinds, kinds, BIT(count), CONTENT_BYTES, help }
 
 /* CSV has the stored columns in this order, for good: add new ones at the end. */
 const struct column columns[] = {
-	{ "pid", "PID", 7, KINDS_TASK, KINDS_TASK, 0, pid_cell, "process id" },
-	{ "tid", "TID", 7, BIT(KIND_THREAD), BIT(KIND_THREAD), 0, tid_cell, "thread id" },
-	{ "uid", NULL, 0, KINDS_TASK, 0, 0, uid_cell, "effective user id" },
-	{ "user", "USER", -8, 0, KINDS_TASK, 0, user_cell, "effective user" },
-	{ "socket", "SOCKET", 6, KINDS_CONTROLLER, KINDS_CONTROLLER, 0, socket_cell,
+	{ "pid", "PID", 7, KINDS_TASK, KINDS_TASK, 0, CONTENT_PID, "process id" },
+	{ "tid", "TID", 7, BIT(KIND_THREAD), BIT(KIND_THREAD), 0, CONTENT_TID, "thread id" },
+	{ "uid", NULL, 0, KINDS_TASK, 0, 0, CONTENT_UID, "effective user id" },
+	{ "user", "USER", -8, 0, KINDS_TASK, 0, CONTENT_USER, "effective user" },
+	{ "socket", "SOCKET", 6, KINDS_CONTROLLER, KINDS_CONTROLLER, 0, CONTENT_SOCKET,
 	  "physical package" },
-	{ "channel", "CHANNEL", 7, BIT(KIND_CHANNEL), BIT(KIND_CHANNEL), 0, channel_cell,
+	{ "channel", "CHANNEL", 7, BIT(KIND_CHANNEL), BIT(KIND_CHANNEL), 0, CONTENT_CHANNEL,
 	  "memory channel in the socket" },
-	{ "runtime", "RUNTIME s", 9, 0, KINDS_CONTROLLER, 0, runtime_cell,
+	{ "runtime", "RUNTIME s", 9, 0, KINDS_CONTROLLER, 0, CONTENT_RUNTIME,
 	  "seconds that the row covers" },
 	BYTES("read_bytes", "READ", KINDS_ALL, MEMBW_READ, "read from DRAM"),
 	BYTES("write_bytes", "WRITE", KINDS_ALL, MEMBW_WRITE,
 	      "written to DRAM; estimated for tasks and cgroups"),
-	{ "total", "TOTAL", 11, 0, KINDS_ALL, COUNTS_DRAM, bytes_cell, "read and written" },
+	{ "total", "TOTAL", 11, 0, KINDS_ALL, COUNTS_DRAM, CONTENT_BYTES, "read and written" },
 	BYTES("remote_read_bytes", "REM-RD", KINDS_ALL, MEMBW_REMOTE_READ,
 	      "the reads that crossed sockets"),
 	BYTES("remote_write_bytes", "REM-WR", KINDS_CONTROLLER, MEMBW_REMOTE_WRITE,
@@ -129,15 +142,16 @@ const struct column columns[] = {
 	      "read from PMem or CXL memory"),
 	BYTES("pmem_write_bytes", "PM-WR", KINDS_ALL, MEMBW_PMEM_WRITE,
 	      "written to PMem; estimated for tasks and cgroups"),
-	{ "share", "%BW", 5, 0, KINDS_BILLED | BIT(KIND_SOCKET), 0, share_cell,
+	{ "share", "%BW", 5, 0, KINDS_BILLED | BIT(KIND_SOCKET), 0, CONTENT_SHARE,
 	  "share of the controllers' DRAM traffic" },
-	{ "peak", "%PEAK", 5, 0, BIT(KIND_SOCKET), 0, peak_cell,
+	{ "peak", "%PEAK", 5, 0, BIT(KIND_SOCKET), 0, CONTENT_PEAK,
 	  "share of the socket's peak bandwidth" },
-	{ "comm", "COMMAND", 0, KINDS_TASK, KINDS_TASK, 0, name_cell, "task name" },
-	{ "cgroup", "CGROUP", 0, KINDS_BILLED, BIT(KIND_CGROUP), 0, cgroup_cell, "cgroup v2 path" },
-	{ "status", "STATUS", 0, KINDS_CONTROLLER, KINDS_CONTROLLER, 0, name_cell,
+	{ "comm", "COMMAND", 0, KINDS_TASK, KINDS_TASK, 0, CONTENT_NAME, "task name" },
+	{ "cgroup", "CGROUP", 0, KINDS_BILLED, BIT(KIND_CGROUP), 0, CONTENT_CGROUP,
+	  "cgroup v2 path" },
+	{ "status", "STATUS", 0, KINDS_CONTROLLER, KINDS_CONTROLLER, 0, CONTENT_NAME,
 	  "ok, or why a socket or channel is not fully counted" },
-	{ "exited", NULL, 0, KINDS_TASK, 0, 0, exited_cell, "the task has exited" },
+	{ "exited", NULL, 0, KINDS_TASK, 0, 0, CONTENT_EXITED, "the task has exited" },
 	{}
 };
 
@@ -145,7 +159,7 @@ _Static_assert(ARRAY_SIZE(columns) <= LAYOUT_MAX, "a layout must hold every colu
 
 const struct column *column_find(const char *key)
 {
-	for_each_column(column) {
+	for (const struct column *column = columns; column->key; column++) {
 		size_t length = strlen(key);
 
 		if (column->title && !strcasecmp(key, column->title))
@@ -181,9 +195,9 @@ bool column_is_counted(const struct column *column, const struct selection *sele
 bool column_is_shown(const struct column *column, const struct selection *selection)
 {
 	const struct view *view = selection->view;
-	bool dram = column->counts & ~COUNTS_PMEM || column->cell == share_cell;
+	bool dram = column->counts & ~COUNTS_PMEM || column->content == CONTENT_SHARE;
 
-	if (column->cell == peak_cell && !selection->ledger->interval.socket_peak)
+	if (column->content == CONTENT_PEAK && !selection->ledger->interval.socket_peak)
 		return false;
 	/* Only whole sockets know which of their traffic was remote. */
 	if (view->by == KIND_CHANNEL && column->counts & ~(COUNTS_DRAM | COUNTS_PMEM))

@@ -14,7 +14,7 @@ struct layout layout_choose(const struct selection *selection)
 {
 	struct layout layout = { .selection = selection };
 
-	for_each_column(column)
+	for (const struct column *column = columns; column->key; column++)
 		if (column_is_shown(column, selection))
 			layout.columns[layout.count++] = column;
 	return layout;
@@ -61,7 +61,7 @@ void layout_cell(const struct layout *layout, int index, const struct traffic *t
 		 char *text, size_t size)
 {
 	const struct column *column = layout->columns[index];
-	struct cell cell = column->cell(column, layout->selection, traffic);
+	struct cell cell = column_cell(column, layout->selection, traffic);
 	int width = column->width;
 	char rate[32];
 

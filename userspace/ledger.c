@@ -20,6 +20,11 @@ struct identity controller_identity(__u32 socket, __u32 channel, const char *sta
 	};
 }
 
+enum kind controller_kind(__u32 channel)
+{
+	return channel == MEMBW_WHOLE_SOCKET ? KIND_SOCKET : KIND_CHANNEL;
+}
+
 void state_add(char *state, size_t size, const char *reason)
 {
 	size_t length;
@@ -213,7 +218,8 @@ static void update_row(const struct ledger *ledger, struct row *row,
 
 	who.name = updated_text(row->who.name, who.name, origin);
 	if (seen->cgroup_row)
-		who.cgroup = updated_text(row->who.cgroup, seen->cgroup_row->who.cgroup, TEXT_ESCAPED);
+		who.cgroup = updated_text(row->who.cgroup, seen->cgroup_row->who.cgroup,
+					  TEXT_ESCAPED);
 	else
 		who.cgroup = updated_text(row->who.cgroup, who.cgroup, origin);
 	row->who = who;

@@ -152,6 +152,7 @@ struct traffic ledger_accumulated(const struct ledger *ledger, enum kind kind, s
 
 /* @channel is MEMBW_WHOLE_SOCKET for a socket. */
 struct identity controller_identity(__u32 socket, __u32 channel, const char *state);
+enum kind controller_kind(__u32 channel);
 /* Add a reason to "ok" or "degraded: ...", once. */
 void state_add(char *state, size_t size, const char *reason);
 

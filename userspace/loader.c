@@ -96,10 +96,13 @@ static int probe(bool insert)
 void module_load(void)
 {
 	int error = module_is_loaded() ? 0 : probe(true);
+	const char *fault = error == ENOENT ? hardware_fault() : NULL;
 
+	/* Name the obstacle that comes first. */
+	if (error == ENOENT && geteuid())
+		error = EPERM;
 	if (error)
-		die(EXIT_FAILURE, "cannot load the module: %s",
-		    (error == ENOENT ? hardware_fault() : NULL) ?: load_failure(error));
+		die(EXIT_FAILURE, "cannot load the module: %s", fault ?: load_failure(error));
 }
 
 const char *module_absence(void)
@@ -125,8 +128,9 @@ const char *perf_absence(int error)
 	read_text(level, sizeof(level), "/proc/sys/kernel/perf_event_paranoid");
 	if (error == EACCES || error == EPERM)
 		snprintf(text, sizeof(text),
-			 "not permitted to read the memory controllers through perf: that takes root, "
-			 "CAP_PERFMON, or kernel.perf_event_paranoid of 0 or less (it is %s)", level);
+			 "not permitted to read the memory controllers through perf: that takes "
+			 "root, CAP_PERFMON, or kernel.perf_event_paranoid of 0 or less (it is %s)",
+			 level);
 	else
 		snprintf(text, sizeof(text), "cannot open perf's memory-controller events: %s",
 			 strerror(error));

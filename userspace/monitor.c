@@ -60,8 +60,8 @@ static struct source *open_live(const struct options *options)
 	if (forced || (options->source == SOURCE_AUTO && device_pays(options)))
 		source = device_open();
 	if (!source && forced)
-		die(EXIT_FAILURE, "cannot open %s: %s", DEVICE_PATH,
-		    errno == EACCES ? "not permitted; be root or in the membw group" : strerror(errno));
+		die(EXIT_FAILURE, "cannot open %s: %s", DEVICE_PATH, errno == EACCES ?
+		    "not permitted; be root or in the membw group" : strerror(errno));
 	source = source ?: files_open();
 	if (!source)
 		die(EXIT_FAILURE, "cannot read %s: %m", MACHINE_PATH);
@@ -77,7 +77,7 @@ const char *monitor_lack(const struct monitor *monitor, enum kind kind)
 	else if (!strcmp(monitor->source->name, "perf"))
 		snprintf(text, sizeof(text), "%s need the membw module", kind_plurals[kind]);
 	else if (kind == KIND_CGROUP)
-		return "not permitted: to see cgroups, be root or in the membw group";
+		snprintf(text, sizeof(text), "not permitted: cgroups are for root and group membw");
 	else
 		snprintf(text, sizeof(text), "%s need %s: the module has no per-process files",
 			 kind_plurals[kind], DEVICE_PATH);

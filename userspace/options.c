@@ -151,7 +151,8 @@ static void take_option(struct parse *parse, int option)
 	switch (option) {
 	case 'd':
 	case 'i':
-		check_value(option == 'd' ? "-d" : "-i", parse_interval(optarg, &options->interval_ns));
+		check_value(option == 'd' ? "-d" : "-i",
+			    parse_interval(optarg, &options->interval_ns));
 		break;
 	case 'n':
 		check_value("-n", parse_count(optarg, &options->count));

@@ -83,7 +83,8 @@ struct output output_open(const struct options *options, FILE *usual)
 	    (is_same_file(options->replay, &status) || is_same_file(options->record, &status)))
 		die(EXIT_BAD_INPUT, "-o %s would overwrite the recording", path);
 
-	if (options->format != &format_prometheus || !*path || (exists && !S_ISREG(status.st_mode))) {
+	if (options->format != &format_prometheus || !*path ||
+	    (exists && !S_ISREG(status.st_mode))) {
 		output.stream = fopen(path, "we");
 		if (!output.stream)
 			die(EXIT_BAD_INPUT, "-o: cannot write %s: %m", path);

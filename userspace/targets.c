@@ -31,7 +31,8 @@ void check_targets_readable(const struct view *view)
 	char text[8];
 
 	for (size_t i = 0; i < view->num_pids; i++)
-		if (!read_text(text, sizeof(text), "/proc/%u/membw", view->pids[i]) && errno == EACCES)
+		if (!read_text(text, sizeof(text), "/proc/%u/membw", view->pids[i]) &&
+		    errno == EACCES)
 			die(EXIT_FAILURE, "-p %u: not permitted: to see another user's tasks, be "
 			    "root or in the membw group", view->pids[i]);
 }

@@ -42,7 +42,7 @@ static const char usage[] =
 void print_usage(FILE *out)
 {
 	fputs(usage, out);
-	for_each_column(column)
+	for (const struct column *column = columns; column->key; column++)
 		fprintf(out, "  %-22s %s\n", column->key, column->help);
 	fputs("\nSee membwtop(8).\n", out);
 }

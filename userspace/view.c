@@ -60,7 +60,8 @@ static void consider(struct row *row, void *context)
 	const struct view *view = selection->view;
 	struct traffic traffic;
 
-	if (!passes_filters(view, row) || (row->gone && !row->who.exited))
+	/* A task that has gone is news; a cgroup or channel that has is not. */
+	if (!passes_filters(view, row) || (row->gone && !(BIT(view->by) & KINDS_TASK)))
 		return;
 	traffic = view->accumulate ? ledger_accumulated(selection->ledger, view->by, row) :
 				     ledger_traffic(selection->ledger, view->by, row);
@@ -98,7 +99,7 @@ static double magnitude(const struct column *column, const struct selection *sel
 		return known && traffic->span_ns ?
 		       per_second(bytes_of(&traffic->bytes, known), traffic->span_ns) : -1;
 	}
-	cell = column->cell(column, selection, traffic);
+	cell = column_cell(column, selection, traffic);
 	if (cell.type == CELL_UNKNOWN)
 		return -1;
 	return cell.type == CELL_REAL ? cell.real : (double)cell.integer;
@@ -112,8 +113,8 @@ static int compare_column(const struct column *column, const struct selection *s
 	double x, y;
 
 	if (!column->counts) {
-		first = column->cell(column, selection, a);
-		second = column->cell(column, selection, b);
+		first = column_cell(column, selection, a);
+		second = column_cell(column, selection, b);
 	}
 	if (first.type == CELL_TEXT || second.type == CELL_TEXT)
 		return strcmp(first.type == CELL_TEXT ? first.text : "",

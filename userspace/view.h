@@ -56,6 +56,12 @@ struct cell {
 	};
 };
 
+enum content {
+	CONTENT_PID, CONTENT_TID, CONTENT_UID, CONTENT_USER, CONTENT_SOCKET, CONTENT_CHANNEL,
+	CONTENT_NAME, CONTENT_CGROUP, CONTENT_EXITED, CONTENT_RUNTIME, CONTENT_BYTES, CONTENT_SHARE,
+	CONTENT_PEAK,
+};
+
 struct column {
 	const char *key;	/* in JSON, CSV and --sort */
 	const char *title;	/* for people */
@@ -63,17 +69,15 @@ struct column {
 	unsigned int stored;	/* the kinds that have it in JSON and CSV */
 	unsigned int shown;	/* the kinds that have it in tables */
 	__u32 counts;		/* the counts that it sums, if any */
-	struct cell (*cell)(const struct column *column, const struct selection *selection,
-			    const struct traffic *traffic);
+	enum content content;
 	const char *help;
 };
 
 /* Ends with a NULL key. */
 extern const struct column columns[];
 
-#define for_each_column(column) \
-	for (const struct column *column = columns; column->key; column++)
-
+struct cell column_cell(const struct column *column, const struct selection *selection,
+			const struct traffic *traffic);
 const struct column *column_find(const char *key);
 /* Print a cell that holds no text and is known, for a machine to read. */
 void cell_print_number(FILE *out, struct cell cell);

@@ -24,6 +24,8 @@
 
 /* Of the bytes swept. */
 #define TOLERANCE		0.10
+/* A workload stops at whichever comes first. */
+#define SWEEPS			4
 #define RUN_NS			(2 * NSEC_PER_SEC)
 /* Caches that resist streaming keep up to their size, which is then 1/16 of a sweep. */
 #define CACHES_PER_BUFFER	16
@@ -49,7 +51,7 @@ struct check {
 	size_t size, cache;
 	struct testimony idle;
 	char state[STATE_SIZE];
-	unsigned int judged, failed, drowned;
+	unsigned int failed, drowned, unmeasured;
 };
 
 static void testify(struct testimony *testimony, enum witness witness,
@@ -84,6 +86,17 @@ static struct testimony hear_witnesses(struct check *check)
 	return testimony;
 }
 
+/* Whether a figure is one that this machine can have. */
+static bool should_know(const struct check *check, enum witness witness, enum membw_count count)
+{
+	const struct interval *interval = &check->monitor->ledger.interval;
+
+	if (witness == CONTROLLERS)
+		return !has_word(interval->state, "no-controllers");
+	return witness == TASK && interval->mode[0] &&
+	       (count == MEMBW_READ || !has_word(interval->state, "no-task-writes"));
+}
+
 static void judge(struct check *check, struct libscols_line *line, const struct workload *workload,
 		  const struct testimony *testimony, enum membw_count count, double swept)
 {
@@ -104,14 +117,15 @@ static void judge(struct check *check, struct libscols_line *line, const struct 
 				     (double)testimony->span_ns[witness] / GIGA;
 		bytes = bytes < background ? 0 : bytes - background;
 		grid_number(line, 3 + witness, 0, bytes);
-		if (isnan(bytes))
+		if (isnan(bytes)) {
+			check->unmeasured += should_know(check, witness, count);
 			continue;
+		}
 		if (witness == TASK && count == MEMBW_WRITE && workload->blind_spot &&
 		    has_word(check->monitor->ledger.interval.state, workload->blind_spot)) {
 			verdict = workload->blind_spot;
 			continue;
 		}
-		check->judged++;
 		if (*verdict == '-')
 			verdict = "ok";
 		if (fabs(bytes - expected) <= allowed)
@@ -138,10 +152,10 @@ static void try_workload(struct check *check, struct libscols_table *grid,
 	workload->sweep(check->buffer, check->size);
 	hear_witnesses(check);
 	end_ns = clock_ns(CLOCK_MONOTONIC) + RUN_NS;
-	do {
+	for (int left = SWEEPS; left && clock_ns(CLOCK_MONOTONIC) < end_ns; left--) {
 		workload->sweep(check->buffer, check->size);
 		swept += (double)check->size;
-	} while (clock_ns(CLOCK_MONOTONIC) < end_ns);
+	}
 	testimony = hear_witnesses(check);
 
 	judge(check, grid_line(grid), workload, &testimony, MEMBW_READ, swept);
@@ -223,7 +237,7 @@ static void print_machine(FILE *out, const struct check *check)
 		if (!strcmp(key, "model name") || !strcmp(key, "cpu"))
 			fprintf(out, "%s", strchr(line, ':') + 1);
 		else if (has_word("model stepping microcode revision", key))
-			fprintf(out, " %s%s,", key, strchr(line, ':') + 1);
+			fprintf(out, " (%s%s)", key, strchr(line, ':') + 1);
 	}
 	fprintf(out, "\nmodule:  %s%s%s\nsource:  %s\nbuffer:  %zu MiB, for a cache of %zu KiB\n",
 		version, machine->mode[0] ? ", mode " : "", machine->mode,
@@ -241,10 +255,10 @@ static int print_verdict(FILE *out, const struct check *check)
 		fprintf(out, "FAIL: %u of the rows are wrong\n", check->failed);
 		return EXIT_FAILURE;
 	}
-	if (check->drowned || !check->judged) {
-		fprintf(out, "INCONCLUSIVE: %s\n", check->judged ?
-			"other traffic drowns the workloads; try again on a quieter machine" :
-			"nothing was measured");
+	if (check->drowned || check->unmeasured) {
+		fprintf(out, "INCONCLUSIVE: %s\n", check->unmeasured ?
+			"some figures were not measured; the state says why" :
+			"other traffic drowns the workloads; try again on a quieter machine");
 		return EXIT_INCONCLUSIVE;
 	}
 	fputs("PASS\n", out);

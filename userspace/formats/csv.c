@@ -31,7 +31,7 @@ static void print_system(FILE *out, const struct membw_bytes *system, enum membw
 static void print_header(FILE *out)
 {
 	fputs("time,interval_s,state,system_read_bytes,system_write_bytes,cpi,kind", out);
-	for_each_column(column)
+	for (const struct column *column = columns; column->key; column++)
 		if (column->stored)
 			fprintf(out, ",%s", column->key);
 	fputs("\r\n", out);
@@ -55,14 +55,14 @@ static void print_row(FILE *out, const struct report *report, const struct selec
 		fprintf(out, "%.6f", report->command->cpi);
 	fprintf(out, ",%s", kind_names[kind]);
 
-	for_each_column(column) {
+	for (const struct column *column = columns; column->key; column++) {
 		struct cell cell = {};
 
 		if (!column->stored)
 			continue;
 		putc(',', out);
 		if (column->stored & BIT(kind))
-			cell = column->cell(column, selection, traffic);
+			cell = column_cell(column, selection, traffic);
 		if (cell.type == CELL_TEXT)
 			print_text(out, cell.text);
 		else if (cell.type != CELL_UNKNOWN)

@@ -24,10 +24,12 @@ static void print_counts(FILE *out, const char *key, const struct membw_bytes *b
 {
 	fprintf(out, ", \"%s\": {", key);
 	for (int i = 0; i < MEMBW_COUNTS; i++) {
+		if ((bytes->valid | COUNTS_DRAM) & BIT(i))
+			fprintf(out, "%s\"%s\": ", i ? ", " : "", count_keys[i]);
 		if (bytes->valid & BIT(i))
-			fprintf(out, "%s\"%s\": %llu", i ? ", " : "", count_keys[i], bytes->count[i]);
+			fprintf(out, "%llu", bytes->count[i]);
 		else if (COUNTS_DRAM & BIT(i))
-			fprintf(out, "%s\"%s\": null", i ? ", " : "", count_keys[i]);
+			fputs("null", out);
 	}
 	putc('}', out);
 }
@@ -37,12 +39,12 @@ static void print_row(FILE *out, const struct selection *selection, const struct
 {
 	const char *separator = "{\"";
 
-	for_each_column(column) {
+	for (const struct column *column = columns; column->key; column++) {
 		struct cell cell;
 
 		if (!(column->stored & BIT(selection->view->by)))
 			continue;
-		cell = column->cell(column, selection, traffic);
+		cell = column_cell(column, selection, traffic);
 		if (cell.type == CELL_UNKNOWN && !column_is_counted(column, selection))
 			continue;
 		fputs(separator, out);
@@ -128,8 +130,7 @@ static void print_json(FILE *out, const struct report *report)
 
 void json_print_recording(FILE *out, const struct ledger *ledger)
 {
-	bool tasks = ledger->interval.kinds & BIT(KIND_PROCESS);
-	struct view view = { .by = tasks ? KIND_PROCESS : KIND_SOCKET, .uid = UID_UNKNOWN };
+	struct view view = { .by = __builtin_ctz(ledger->interval.kinds), .uid = UID_UNKNOWN };
 
 	print_interval(out, &(struct report){ ledger, &view }, KINDS_ALL);
 }

@@ -66,7 +66,9 @@ static int portion(double share, int whole)
 static void draw_graph(const struct screen *screen, const struct history *history, int width,
 		       double scale)
 {
-	static const char *const blocks[] = { "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█" };
+	static const char *const blocks[] = {
+		"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"
+	};
 	static const char *const ascii[] = { "_", ".", ",", "-", "=", "+", "*", "#" };
 
 	for (int i = HISTORY_LENGTH - width; history && i < HISTORY_LENGTH; i++) {
@@ -81,7 +83,7 @@ static void draw_socket(const struct screen *screen, const struct traffic *traff
 {
 	double peak = screen->monitor->ledger.interval.socket_peak;
 	double scale = peak ?: screen->highest_rate, total = rate_of(traffic, COUNTS_DRAM);
-	int room = COLS > SOCKET_TEXT ? COLS - SOCKET_TEXT : 0;
+	int room = getmaxx(stdscr) > SOCKET_TEXT ? COLS - SOCKET_TEXT : 0;
 	int graph = room * 2 / 5 < HISTORY_LENGTH ? room * 2 / 5 : HISTORY_LENGTH;
 	int bar = room - graph, filled = portion(total / scale, bar);
 	int reads = portion(rate_of(traffic, BIT(MEMBW_READ)) / total, filled);
@@ -115,7 +117,8 @@ static void draw_title(const struct screen *screen)
 	if (monitor->options->replay) {
 		localtime_r(&seconds, &local);
 		strftime(date, sizeof(date), "%F", &local);
-		paint_format(STYLE_PLAIN, "replay #%zu %s ", replay_position(monitor->source), date);
+		paint_format(STYLE_PLAIN, "replay #%zu %s ", replay_position(monitor->source),
+			     date);
 	}
 	paint(STYLE_PLAIN, time_of_day(interval->time_ms));
 	if (screen->paused)

@@ -61,6 +61,7 @@ static const char *find(struct screen *screen, size_t from)
 		if (row_holds(selection.entries[index].traffic.row, screen->view->by,
 			      screen->search)) {
 			screen->top = (long)index;
+			screen->match = index;
 			fault = NULL;
 		}
 	}
@@ -244,7 +245,7 @@ static void handle_character(struct screen *screen, wint_t key)
 		break;
 	case '&':
 	case 'n':
-		complain(screen, screen->search, find(screen, screen->top + 1));
+		complain(screen, screen->search, find(screen, screen->match + 1));
 		break;
 	case 'Z':
 	case 'p':

@@ -120,7 +120,8 @@ int run_screen(struct monitor *monitor)
 	terminal = newterm(NULL, stdout, stdin);
 	if (!terminal || !tigetstr("cup")) {
 		endwin();
-		die(EXIT_FAILURE, "TERM=%s cannot show a full screen; use -b", getenv("TERM") ?: "");
+		die(EXIT_FAILURE, "TERM=%s cannot show a full screen; use -b",
+		    getenv("TERM") ?: "");
 	}
 	active = &screen;
 	before_dying = leave_screen;

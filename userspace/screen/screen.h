@@ -33,6 +33,7 @@ struct screen {
 	size_t num_histories;
 	double highest_rate;		/* of any socket: the scale if the peak is unknown */
 	long top;			/* the first row shown */
+	size_t match;			/* the row that the search last found */
 	int page;			/* how many rows fit */
 	bool paused, helping, quitting, unicode;
 	const struct prompt *prompt;

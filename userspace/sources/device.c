@@ -117,7 +117,7 @@ static void observe_channels(struct device *device, struct ledger *ledger)
 	const struct membw_channel *channel = device->buffers[CHANNELS].data;
 
 	for (__u32 left = device->snapshot.channels.count; left--; channel++) {
-		enum kind kind = channel->channel == MEMBW_WHOLE_SOCKET ? KIND_SOCKET : KIND_CHANNEL;
+		enum kind kind = controller_kind(channel->channel);
 		struct observation seen = {
 			.who = controller_identity(channel->socket, channel->channel,
 						   channel->state),

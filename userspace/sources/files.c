@@ -117,8 +117,7 @@ static void observe_controllers(const struct files *files, struct ledger *ledger
 			.bytes = from->bytes,
 		};
 
-		ledger_observe(ledger,
-			       from->channel == MEMBW_WHOLE_SOCKET ? KIND_SOCKET : KIND_CHANNEL, &seen);
+		ledger_observe(ledger, controller_kind(from->channel), &seen);
 	}
 }
 

@@ -108,7 +108,8 @@ static void observe_process(const struct scan *scan, __u32 pid)
 {
 	unsigned int kinds = scan->request->kinds;
 	bool readable = kinds & BIT(KIND_PROCESS) ?
-			observe_task(scan, KIND_PROCESS, scan->proc, pid, pid) : may_read(scan, pid);
+			observe_task(scan, KIND_PROCESS, scan->proc, pid, pid) :
+			may_read(scan, pid);
 
 	if (readable && kinds & BIT(KIND_THREAD))
 		observe_threads(scan, pid);

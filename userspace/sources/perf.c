@@ -108,10 +108,11 @@ static void poll_machine(struct perf *perf)
 static const struct channel *observe_socket(const struct perf *perf, struct ledger *ledger,
 					    const struct channel *channel)
 {
+	const struct channel *end = perf->channels + perf->count;
 	const __u32 number = channel->pmu->socket;
 	struct observation socket = { controller_identity(number, MEMBW_WHOLE_SOCKET, "ok") };
 
-	for (; channel < perf->channels + perf->count && channel->pmu->socket == number; channel++) {
+	for (; channel < end && channel->pmu->socket == number; channel++) {
 		struct observation seen = {
 			controller_identity(number, channel->pmu->channel, channel->state),
 			channel->total

@@ -117,8 +117,8 @@ static bool match_platform(const struct search *search, const char *directory, c
 	    (platform->core && strcmp(platform->core, search->core) != 0))
 		return false;
 	for (int i = 0; i < PMU_EVENTS_MAX && platform->events[i]; i++) {
-		expand(channel->events[i].name, sizeof(channel->events[i].name), platform->events[i],
-		       number);
+		expand(channel->events[i].name, sizeof(channel->events[i].name),
+		       platform->events[i], number);
 		if (!encode_event(directory, channel->events[i].name, channel->events[i].config))
 			return false;
 		channel->num_events++;
@@ -180,7 +180,7 @@ static void number_channels(struct pmu_channel *channels, size_t count)
 		bool renumber = this->platform->renumber;
 		__u32 next = 0;
 
-		for (const struct pmu_channel *other = channels; other < channels + count; other++) {
+		for (struct pmu_channel *other = channels; other < channels + count; other++) {
 			if (other->socket != this->socket ||
 			    (other >= this && other->platform->renumber))
 				continue;
