@@ -1,5 +1,6 @@
 #!/usr/bin/python3 -B
 # SPDX-License-Identifier: GPL-2.0-only
+# machine: --kernel 6.12
 # timeout: 600
 """--check passes on a sound machine, and fails on one that miscounts."""
 

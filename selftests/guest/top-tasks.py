@@ -1,6 +1,5 @@
 #!/usr/bin/python3 -B
 # SPDX-License-Identifier: GPL-2.0-only
-# machine: --kernel {6.1,6.12}
 # timeout: 600
 """Rows of every kind match the emulator's truth, through the device and through the files."""
 
@@ -72,14 +71,14 @@ for source in watches:
 check_channels(*measure_channels())
 
 # An orphan and a grandchild.
-family = f"""echo $$ >{TMP}/family; ({TMP}/workload read --mib 32 &) | cat
+family = f"""echo $PPID >{TMP}/family; ({TMP}/workload read --mib 32 &) | cat
     sh -c '{TMP}/workload sparse --mib 32'; exit 7"""
 for user in (NOBODY, None):
     shell(f"rm -f {TMP}/family; xeon set cache=1")
     command = report("--", "sh", "-c", family, user=user)["command"]
     shell("xeon set cache=0")
-    true_tree = truth("tree", shell(f"cat {TMP}/family").strip())
-    check_near([(command[count], true_tree[count]) for count in COUNTS], 5,
+    tree, own = (truth(scope, shell(f"cat {TMP}/family").strip()) for scope in ("tree", "process"))
+    check_near([(command[count], tree[count] - own[count]) for count in COUNTS], 5,
                f"a command with its descendants, as {'a user' if user else 'root'}")
 check(command["exit_status"] == 7 and command["cpi"] > 0, "it has a status and a CPI", command)
 check_says(7, "command*", "--", "sh", "-c", "exit 7")
