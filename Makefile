@@ -42,4 +42,6 @@ help:
 	@echo 'make lint    run the linters alone'
 	@echo 'make clean   remove what was built in this checkout'
 
+include packaging/targets.mk
+
 .PHONY: all module membwtop demo test bench lint clean help
