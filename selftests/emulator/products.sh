@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash
-# shellcheck disable=SC2154 # selftests/vm sets top, build, kernel, release and products.
+# shellcheck disable=SC2154 # selftests/vm sets top, build, kernel, release, products and with_membw.
 # What selftests/vm builds in the checkout. $products holds all that depends on the kernel:
 #   membw/, probe/        copies of the modules' sources, built in place
 #   lib/modules/RELEASE   what modprobe sees in the guest
@@ -69,6 +69,6 @@ build_products() {
 				quietly make -C "$top/$directory" -j "$(nproc)"
 		done
 		build_probe
-		[[ ! -e $top/Kbuild ]] || build_membw
+		((!with_membw)) || build_membw
 	) 9>"$build/vm.lock"
 }

@@ -106,7 +106,7 @@ boot() {
 	local line log=$work/guest.log status=0
 
 	note "booting the root on the emulated Xeon, for $1"
-	"$top/selftests/vm" --no-load --timeout 7200 "${@:2}" -- "$here/guest/enter" "$root" "$1" \
+	"$top/selftests/vm" --no-module --timeout 7200 "${@:2}" -- "$here/guest/enter" "$root" "$1" \
 		</dev/null 2>&1 | tee "$log" | sed -u 's/^/#   /' || status=$?
 	while IFS= read -r line; do
 		[[ ! $line =~ ^(not )?ok\ [0-9]+\ (.*) ]] ||
