@@ -19,10 +19,10 @@ uninstall:
 # The files of each package, and nothing else.
 install-module:
 	install -d '$(dkms_source)' '$(DESTDIR)$(DOCDIR)'
-	{ find module uapi -type f ! -name '.*' ! -name '*.o'; printf '%s\n' Kbuild VERSION dkms.conf; } | \
-		tar -c --mode=go=rX -T - | tar -x --no-same-owner -C '$(dkms_source)'
-	tar -c --mode=go=rX README.md Documentation -C packaging examples | \
-		tar -x --no-same-owner -C '$(DESTDIR)$(DOCDIR)'
+	find Kbuild VERSION dkms.conf module uapi -type f ! -name '.*' ! -name '*.o' \
+		-exec cp --parents -t '$(dkms_source)' {} +
+	cp -R -t '$(DESTDIR)$(DOCDIR)' *.md Documentation packaging/examples
+	chmod -R go=rX '$(dkms_source)' '$(DESTDIR)$(DOCDIR)'
 	install -D -m 644 -t '$(DESTDIR)$(PREFIX)/include' uapi/membw.h
 	install -D -m 644 -t '$(DESTDIR)$(PREFIX)/lib/udev/rules.d' packaging/60-membw.rules
 	install -D -m 644 packaging/membw.sysusers '$(DESTDIR)$(PREFIX)/lib/sysusers.d/membw.conf'

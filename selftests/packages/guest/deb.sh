@@ -7,7 +7,8 @@
 old=$(dpkg-query -W -f '${Version}' membw-dkms)
 new=$old.1
 
-check "installing loads nothing, and membwtop says what to do" refuses "is not loaded" membwtop -n 1
+check "installing loads nothing, and membwtop says what to do" \
+	refuses "is not loaded" membwtop --by process -n 1
 must "membwtop --load loads what DKMS built" membwtop --load -n 1
 check_equal "the module has the package's version" "$(loaded_version)" "$old"
 check "and so has membwtop" says "$old" membwtop --version
