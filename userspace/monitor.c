@@ -72,6 +72,11 @@ const char *monitor_lack(const struct monitor *monitor, enum kind kind)
 {
 	static char text[128];
 
+	if (kind == KIND_CGROUP && monitor->source->cgroup_v1_only)
+		return "no cgroup v2 here: boot with systemd.unified_cgroup_hierarchy=1";
+	if (monitor->source->kinds & BIT(kind))
+		return NULL;
+
 	if (monitor->options->replay)
 		snprintf(text, sizeof(text), "the recording holds no %s", kind_plurals[kind]);
 	else if (!strcmp(monitor->source->name, "perf"))
@@ -103,14 +108,13 @@ static void prepare_view(struct view *view)
 static void settle_kind(struct monitor *monitor)
 {
 	struct options *options = monitor->options;
-	unsigned int kinds = monitor->source->kinds;
+	const char *lack = monitor_lack(monitor, options->view.by);
 
-	if (kinds & BIT(options->view.by) || is_one_off(options))
+	if (!lack || is_one_off(options))
 		return;
-	if (options->by_given || !kinds)
-		die(options->replay ? EXIT_BAD_INPUT : EXIT_FAILURE, "%s",
-		    monitor_lack(monitor, options->view.by));
-	options->view.by = __builtin_ctz(kinds);
+	if (options->by_given)
+		die(options->replay ? EXIT_BAD_INPUT : EXIT_FAILURE, "%s", lack);
+	options->view.by = __builtin_ctz(monitor->source->kinds);
 }
 
 void monitor_open(struct monitor *monitor, struct options *options)

@@ -32,14 +32,14 @@ __u64 monitor_deadline(const struct monitor *monitor);
 bool monitor_is_done(const struct monitor *monitor);
 void monitor_close(struct monitor *monitor);
 
-/* Why the source has no rows of @kind. */
+/* Why the source has no rows of @kind, or NULL if it has. */
 const char *monitor_lack(const struct monitor *monitor, enum kind kind);
 /* Die unless the view's PIDs and cgroup exist. A thread becomes its process. */
 void check_targets_exist(struct view *view);
 /* Die unless this user may read the files of the view's PIDs. */
 void check_targets_readable(const struct view *view);
 
-/* Make SIGINT, SIGTERM and SIGHUP ask for a stop instead of killing. */
+/* Make SIGINT, SIGQUIT, SIGTERM and SIGHUP ask for a stop instead of killing. */
 void catch_stop_signals(void);
 bool stop_was_asked(void);
 /* Sleep until @deadline_ns (0: for ever), a signal, or @events on @fd. Returns its revents. */

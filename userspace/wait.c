@@ -4,7 +4,7 @@
 
 #include "monitor.h"
 
-static const int stop_signals[] = { SIGINT, SIGTERM, SIGHUP };
+static const int stop_signals[] = { SIGINT, SIGQUIT, SIGTERM, SIGHUP };
 static sig_atomic_t stop_asked;
 
 static void ask_to_stop(int number)

@@ -92,7 +92,7 @@ static const char *why_no_rows(const struct screen *screen)
 	const struct interval *interval = &monitor->ledger.interval;
 	enum kind by = screen->view->by;
 
-	if (!(monitor->source->kinds & BIT(by)))
+	if (monitor_lack(monitor, by))
 		return monitor_lack(monitor, by);
 	if (monitor->ledger.tables[by].baseline)
 		return screen->paused ? "not read before the pause" : "measuring...";

@@ -2,7 +2,6 @@
 /* The loop that waits for keys and intervals. */
 #include <langinfo.h>
 #include <poll.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -126,14 +125,13 @@ int run_screen(struct monitor *monitor)
 	active = &screen;
 	before_dying = leave_screen;
 	note_taker = show_note;
-	signal(SIGQUIT, SIG_IGN);
 	cbreak();
 	noecho();
 	nodelay(stdscr, TRUE);
 	keypad(stdscr, TRUE);
 	set_escdelay(ESCAPE_DELAY_MS);
 	paint_init();
-	if (!(monitor->source->kinds & KINDS_TASK))
+	if (!(monitor->source->kinds & KINDS_TASK) && !monitor->options->replay)
 		show_note(monitor_lack(monitor, KIND_PROCESS));
 
 	interact(&screen);

@@ -145,6 +145,7 @@ static void observe_cgroups(struct device *device, struct ledger *ledger)
 
 		ledger_observe(ledger, KIND_CGROUP, &seen);
 	}
+	device->source.cgroup_v1_only = device->snapshot.result & MEMBW_RESULT_CGROUP_V1_ONLY;
 	if (device->snapshot.result & MEMBW_RESULT_ALL_CGROUPS)
 		ledger_sweep(ledger, KIND_CGROUP);
 	trim_buffer(device, CGROUPS);

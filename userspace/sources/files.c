@@ -137,7 +137,7 @@ static void unescape_path(char *path)
 	*path = '\0';
 }
 
-static void observe_cgroups(struct ledger *ledger)
+static void observe_cgroups(struct source *source, struct ledger *ledger)
 {
 	FILE *file = fopen(CGROUPS_PATH, "re");
 	char *line = NULL;
@@ -150,6 +150,7 @@ static void observe_cgroups(struct ledger *ledger)
 		struct observation seen;
 		struct keyed keyed;
 
+		source->cgroup_v1_only = *line == '#';
 		if (*line != '/' || !pairs)
 			continue;
 		*pairs++ = '\0';
@@ -185,7 +186,7 @@ static enum reading files_read(struct source *source, struct ledger *ledger,
 
 	observe_controllers(files, ledger);
 	if (kinds & BIT(KIND_CGROUP))
-		observe_cgroups(ledger);
+		observe_cgroups(source, ledger);
 	if (kinds & KINDS_TASK)
 		files_observe_tasks(ledger, request, files->last_scan_ticks);
 	for (int kind = 0; kind < KINDS; kind++)

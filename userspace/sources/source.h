@@ -26,6 +26,7 @@ struct request {
 struct source {
 	const char *name;
 	unsigned int kinds;		/* that it can give this user */
+	bool cgroup_v1_only;		/* at the last reading of cgroups */
 	bool cheap;			/* idle rows cost nothing, so ask for every kind */
 	__u64 retry_ns;			/* how long to wait after READING_NOT_YET */
 	enum reading (*read)(struct source *source, struct ledger *ledger,
