@@ -15,6 +15,10 @@ digest() {
 cached() {
 	local directory=$cache/$1
 	shift
+	if [[ $cache == *[[:space:]]* ]]; then
+		echo "Neither the kernel nor QEMU builds in '$cache': set XDG_CACHE_HOME to a path without spaces" >&2
+		return 1
+	fi
 	if [[ ! -e $directory/done ]]; then
 		mkdir -p "$cache"
 		(
@@ -48,6 +52,6 @@ use_archive() {
 	done >apt/sources.list
 	archive=(-o "Dir::Etc::SourceList=$PWD/apt/sources.list" -o "Dir::Etc::SourceParts=$PWD/apt/parts"
 		-o "Dir::State::Lists=$PWD/apt/lists" -o Dir::State::Status=/dev/null
-		-o "Dir::Cache=$PWD/apt" -o "APT::Sandbox::User=$(id -un)" -o Acquire::Languages=none)
+		-o "Dir::Cache=$PWD/apt" -o APT::Sandbox::User=root -o Acquire::Languages=none)
 	apt-get "${archive[@]}" -qq --error-on=any update
 }

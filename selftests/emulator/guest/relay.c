@@ -78,7 +78,8 @@ static void pass_input(void)
 			for (size_t i = 0; i < sizeof(input); i += 4096)
 				input[i] = 0;
 			input[sizeof(input) - 1] = 0;
-			length = (long)xeon_call(XEON_CALL_READ, (unsigned long)input, sizeof(input), 0);
+			length = (long)xeon_call(XEON_CALL_READ, (unsigned long)input,
+						 sizeof(input), 0);
 			input_start = 0;
 			input_end = length > 0 ? length : 0;
 			input_ended = length == XEON_IO_END;

@@ -269,9 +269,9 @@ static enum xeon_msr_result nhm_msr(unsigned int socket, uint32_t msr, uint64_t 
 	uint64_t *reg = NULL;
 
 	if (msr - NHM_CONTROL0 < NHM_SLOTS || msr == NHM_FIXED_CONTROL)
-		controlled = &box->slots[msr == NHM_FIXED_CONTROL ? FIXED_SLOT : msr - NHM_CONTROL0];
+		controlled = &box->slots[MIN(msr - NHM_CONTROL0, FIXED_SLOT)];
 	else if (msr - NHM_COUNTER0 < NHM_SLOTS || msr == NHM_FIXED_COUNTER)
-		reg = &box->slots[msr == NHM_FIXED_COUNTER ? FIXED_SLOT : msr - NHM_COUNTER0].value;
+		reg = &box->slots[MIN(msr - NHM_COUNTER0, FIXED_SLOT)].value;
 	else if (msr == NHM_GLOBAL_CONTROL)
 		reg = &box->control;
 	else

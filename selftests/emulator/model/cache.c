@@ -342,7 +342,7 @@ static G_NO_INLINE void access_slowly(struct cpu *cpu, uint32_t line, bool store
 	make_youngest(cpu->core->l1_order, L1_WAYS, slot);
 	if (store)
 		make_dirty(cpu, line, slot);
-	if (miss)
+	if (miss && settings.prefetch)
 		prefetch(cpu, line, store);
 }
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* What CPUID says of the model, its PMU and its caches. All generations share one instruction set. */
+/* What CPUID says of the model, its PMU and its caches. */
 #include <string.h>
 
 #include "model.h"

@@ -102,6 +102,8 @@ enum access_method { BY_MSR, BY_PCI, BY_MMIO, BY_DISCOVERY };
 
 enum tier { TIER_NONE, TIER_PMEM, TIER_HBM, TIER_CXL };
 
+#define MAX_PCI_BOXES	8
+
 struct pci_function {
 	uint16_t id;
 	uint8_t devfn;
@@ -123,7 +125,7 @@ struct uncore {
 	bool ubox_on_lower_bus;
 
 	/* BY_PCI */
-	struct pci_function boxes[8], dimms[8];
+	struct pci_function boxes[MAX_PCI_BOXES], dimms[MAX_PCI_BOXES];
 	uint32_t dimm_present;
 	bool has_phantoms;
 

@@ -109,7 +109,8 @@ enum supplier memory_transfer(struct cpu *cpu, unsigned int socket, struct accou
 			      uint32_t line, bool write)
 {
 	const struct node *node = home(line);
-	struct channel *channel = node->interleave[line / 2 * 0x9e3779b1U >> (32 - INTERLEAVE_BITS)];
+	uint32_t hash = line / 2 * 0x9e3779b1U;
+	struct channel *channel = node->interleave[hash >> (32 - INTERLEAVE_BITS)];
 	bool remote = node->socket != socket;
 
 	if (node->tier == TIER_PMEM || node->tier == TIER_CXL) {

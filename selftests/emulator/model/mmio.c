@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The memory-mapped uncore of Ice Lake and later: boxes, free-running counters, discovery tables. */
+/* The uncore of Ice Lake and later: boxes, free-running counters, discovery tables. */
 #include "model.h"
 
 /* Above 4 GiB, so that a base computed in 32 bits is wrong. */
@@ -29,6 +29,7 @@
 #define TYPE_IMC		6
 #define TYPE_HBM		14
 #define PCU_MSR			0x2fc0
+#define FOUR_COUNTERS(controls, counters)	((counters) << 24 | 48 << 16 | (controls) << 8 | 4)
 
 static const struct box_layout layout = {
 	.box_control = 0x00, .controls = 0x40, .counters = 0x08,
@@ -93,12 +94,12 @@ static uint64_t table_quadword(unsigned int socket, unsigned int table, unsigned
 		words[1] = uncore->global_msr;
 		words[2] = 1 << 8 | 2;
 	} else if (row == 1 && table == 0) {
-		words[0] = 8 << 24 | 48 << 16 | 2 << 8 | 4;
+		words[0] = FOUR_COUNTERS(2, 8);
 		words[1] = PCU_MSR;
 		words[2] = TYPE_PCU;
 	} else if (channel < MAX_CHANNELS && channels[socket][channel].kind != CHANNEL_ABSENT &&
 		   channel % uncore->tables == table) {
-		words[0] = ACCESS_MMIO | layout.counters << 24 | 48 << 16 | layout.controls << 8 | 4;
+		words[0] = ACCESS_MMIO | FOUR_COUNTERS(layout.controls, layout.counters);
 		words[1] = socket_base(socket) + box_offset(channel);
 		words[2] = channel % XEON_FIRST_HBM_CHANNEL << 16 | (hbm ? TYPE_HBM : TYPE_IMC);
 	}
@@ -129,7 +130,8 @@ static uint64_t controller_quadword(unsigned int socket, unsigned int controller
 	for (unsigned int i = 0; i < each; i++) {
 		enum channel_kind kind = channels[socket][first + i].kind;
 
-		if (kind == CHANNEL_POPULATED && offset + 4 == FIRST_DIMM + i * uncore->channel_stride)
+		if (kind == CHANNEL_POPULATED &&
+		    offset + 4 == FIRST_DIMM + i * uncore->channel_stride)
 			return DIMM_PRESENT << 32;
 		if (kind != CHANNEL_ABSENT)
 			present |= BIT(first + i);

@@ -33,7 +33,7 @@
 /* Documentation/emulator.md describes each. */
 struct settings {
 	uint64_t sockets, cores, threads, clusters, node_mib, tier, tier_mib, shift;
-	uint64_t cache, window;
+	uint64_t cache, prefetch, window;
 	uint64_t dma, llc_prefetch, no_nt_count, miscount, dead_offcore, dead_evictions;
 	uint64_t phantom_channels, channel_gaps, empty_channel, hidden_controllers, unknown_model;
 	uint64_t near_wrap, torn_reads, reset, frozen, unreadable_channel;

@@ -9,7 +9,7 @@
 #define INTEL			0x8086
 #define FILLER_ID		0x0fff	/* a function 0 that only leads a scan to the others */
 #define DISCOVERY_ID		0x09a7
-#define FIRST_DISCOVERY_DEVFN	2
+#define DISCOVERY_DEVFN		2
 
 #define REG_ID			0x00
 #define REG_STATUS		0x04
@@ -71,9 +71,9 @@ void pci_init(void)
 		if (uncore->bars.id)
 			add(socket, uncore->bars, BARS, 0);
 		for (unsigned int i = 0; i < uncore->tables; i++)
-			add(socket, (struct pci_function){ DISCOVERY_ID, FIRST_DISCOVERY_DEVFN + i },
+			add(socket, (struct pci_function){ DISCOVERY_ID, DISCOVERY_DEVFN + i },
 			    DISCOVERY, i);
-		for (unsigned int i = 0; i < G_N_ELEMENTS(uncore->boxes) && uncore->boxes[i].id; i++) {
+		for (unsigned int i = 0; uncore->method == BY_PCI && i < MAX_PCI_BOXES; i++) {
 			enum channel_kind kind = channels[socket][i].kind;
 
 			if (kind != CHANNEL_ABSENT)

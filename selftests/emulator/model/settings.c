@@ -6,7 +6,7 @@
 #include "model.h"
 
 const struct generation *generation;
-struct settings settings = { .cache = 1 };
+struct settings settings = { .cache = 1, .prefetch = 1 };
 
 static void apply_window(void)
 {
@@ -42,6 +42,7 @@ static const struct setting {
 	{ "tier-mib", &settings.tier_mib, 1, 4096, true },
 	{ "shift", &settings.shift, 1, 10, true },
 	{ "cache", &settings.cache, 1, 1 },
+	{ "prefetch", &settings.prefetch, 1, 1 },
 	{ "window", &settings.window, 1, 1, .apply = apply_window },
 	{ "dma", &settings.dma, 200, 1000000 },
 	{ "llc-prefetch", &settings.llc_prefetch, 1, 1 },
@@ -102,9 +103,8 @@ bool settings_parse(const char *text, bool booting)
 	value = setting->bare;
 	if (words[1] && strcmp(words[1], "on") &&
 	    !g_ascii_string_to_unsigned(words[1], 10, 0, setting->max, &value, NULL)) {
-		g_autofree char *range = g_strdup_printf("not a number from 0 to %lu", setting->max);
-
-		return refuse(text, range);
+		fprintf(stderr, "vm: %s: not a number from 0 to %lu\n", text, setting->max);
+		return false;
 	}
 	if (booting)
 		*setting->value = value;

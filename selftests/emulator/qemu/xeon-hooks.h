@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Everything that passes between the patched QEMU and the model. QEMU runs all CPUs on one thread. */
+/* All that passes between the patched QEMU and the model. QEMU runs all CPUs on one thread. */
 #ifndef XEON_HOOKS_H
 #define XEON_HOOKS_H
 
