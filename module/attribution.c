@@ -37,9 +37,9 @@
 /* Swings within this fraction of the traffic are mostly write-back lag, and are damped. */
 #define NOISE_PARTS	64
 /* Limits far beyond any machine, which keep the fit's products in 64 bits. */
-#define REST_MAX	((s64)1 << 46)
-#define TRAFFIC_MAX	(1ULL << 42)
-#define ENERGY_MAX	(1ULL << 62)
+#define REST_MAX	((s64)BIT_ULL(46))
+#define TRAFFIC_MAX	BIT_ULL(42)
+#define ENERGY_MAX	BIT_ULL(62)
 
 static u32 saturate(u64 lines)
 {
@@ -64,12 +64,12 @@ static s64 fitted_part(const struct membw_claim *claim, s64 lines)
 	return lines * (MEMBW_RATIO_ONE - claim->doubt) / MEMBW_RATIO_ONE;
 }
 
-/* The fit is noisy, so a ratio within a quarter of none or all is taken as that. */
+/* The fit is noisy, so a ratio within a third of none or all is taken as that. */
 static u32 likely_lines(const struct membw_claim *claim)
 {
 	s64 lines = claim->maybe;
 
-	return clamp(2 * fitted_part(claim, lines) - lines / 2, (s64)0, lines);
+	return clamp(3 * fitted_part(claim, lines) - lines, (s64)0, lines);
 }
 
 static s64 swing_of(const struct membw_claim *claim)
@@ -188,7 +188,8 @@ static void learn(struct membw_claim *claim, const struct membw_pot *pot)
 
 	step = mul_u64_u64_div_u64(magnitude(pot->error) * FIT_STEP, magnitude(swing),
 				   pot->energy);
-	if ((swing < 0) == (pot->error < 0))
+	/* With the same sign, more of its lines were written than the ratio said. */
+	if ((swing ^ pot->error) >= 0)
 		claim->doubt -= min_t(u64, step, claim->doubt);
 	else
 		claim->doubt += min_t(u64, step, MEMBW_RATIO_ONE - claim->doubt);

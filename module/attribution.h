@@ -5,7 +5,7 @@
 #include <linux/types.h>
 
 /* A ratio of one, in fixed point. */
-#define MEMBW_RATIO_ONE		(1 << 14)
+#define MEMBW_RATIO_ONE		16384
 
 /**
  * struct membw_claim - one account's claim on DRAM writes, in cache lines

@@ -12,8 +12,11 @@
 #include "group.h"
 #include "process.h"
 
-/* No core comes near this, even in stores. More means that a tool rewrote the counter. */
-#define MAX_COUNTS_PER_NS	16
+/* No core comes near these rates. */
+#define MAX_LINES_PER_NS	4
+#define MAX_STORES_PER_NS	16
+/* The CPUs are flushed a little before a period's timestamp is taken. */
+#define FLUSH_SLACK_NS		(100 * NSEC_PER_MSEC)
 /* Keeps a period's stores within a claim's range. */
 #define STORES_PER_WEIGHT	32
 /* The largest L2 of any generation. An L3 from Skylake on does not include it. */
@@ -68,22 +71,34 @@ static void bill(const struct membw_billing *billing, struct membw_account *acco
 	}
 }
 
+/* The most that an account can have counted. More means that a tool rewrote the counter. */
+static u64 limit_of(const struct membw_billing *billing, const struct membw_account *account,
+		    enum membw_slot slot)
+{
+	u64 limit = billing->now - billing->counted_since + FLUSH_SLACK_NS;
+
+	if (billing->tainted_slots & BIT(slot))
+		return 0;
+	if (account->kind == MEMBW_ACCOUNT_STRAYS)
+		limit *= num_possible_cpus();
+	if (billing->plan->roles[slot] == MEMBW_ROLE_STORES)
+		return limit * MAX_STORES_PER_NS;
+	return limit * MAX_LINES_PER_NS;
+}
+
 /* Returns whether anything was counted. */
 static bool take_counts(struct membw_billing *billing, struct membw_account *account, u64 *counts)
 {
-	u64 since = account->isolated ? account->changed_ns : billing->previous;
-	u64 limit = (billing->now - since + NSEC_PER_SEC) * MAX_COUNTS_PER_NS;
 	enum membw_slot slot;
-	u64 any = 0;
-
-	if (account->kind == MEMBW_ACCOUNT_STRAYS)
-		limit *= num_possible_cpus();
+	bool any = false;
 
 	for (slot = 0; slot < MEMBW_SLOTS; slot++) {
 		counts[slot] = local64_read(&account->raw[slot]) - account->seen[slot];
+		if (!counts[slot])
+			continue;
 		account->seen[slot] += counts[slot];
-		any |= counts[slot];
-		if (counts[slot] > limit) {
+		any = true;
+		if (counts[slot] > limit_of(billing, account, slot)) {
 			counts[slot] = 0;
 			billing->discarded = true;
 		}

@@ -10,7 +10,8 @@
  * struct membw_billing - turning one period's raw counts into bytes
  * @plan: what the raw counts are of
  * @now: the period's end
- * @previous: the end of the period before
+ * @counted_since: no unbilled count is older than this
+ * @tainted_slots: bits of the slots that have counted another tool's event
  * @written: bytes that the controllers wrote, by &enum membw_count
  * @checked: @written is whole, and so bounds what tasks are billed
  * @pot: the sharing out
@@ -19,7 +20,8 @@
 struct membw_billing {
 	const struct membw_plan *plan;
 	u64 now;
-	u64 previous;
+	u64 counted_since;
+	unsigned long tainted_slots;
 	const u64 *written;
 	bool checked;
 	struct membw_pot pot;

@@ -19,7 +19,7 @@
 static bool enabled = true;
 static enum membw_mode mode = MEMBW_MODE_DEFAULT;
 static unsigned int period_ms = 200;
-static bool live, suspended, counting;
+static bool live, suspended, counting, useless;
 
 /* Flushes the CPUs, and tells how well their counters have done. */
 static enum membw_coverage flush(void)
@@ -52,7 +52,7 @@ static int start_counting(void)
 
 	counting = enabled && !suspended;
 	membw_imc_choose(wanted, counting);
-	if (counting)
+	if (counting && !useless)
 		err = membw_cpus_start(&membw_plan);
 	membw_period_set_state(MEMBW_STATE_DISABLED, !counting);
 
@@ -64,12 +64,12 @@ static int start_counting(void)
 /* Other users held the counters at load, and have let go: what works is known only now. */
 static void prove_events_late(void)
 {
+	int err;
+
 	stop_counting();
-	if (membw_plan_prove_events()) {
-		/* With no counters started, every period says that they are lost. */
-		counting = true;
-		return;
-	}
+	err = membw_plan_prove_events();
+	/* With no counters started, every period says that they are lost. */
+	useless = err && err != -ENOMEM;
 	if (membw_plan_make(&membw_plan, mode)) {
 		pr_warn("mode %s does not work here after all\n", membw_mode_names[mode]);
 		mode = MEMBW_MODE_DEFAULT;

@@ -9,21 +9,21 @@
 /* Where TSX force-abort applies, using this counter aborts every transaction. */
 #define TSX_ABORT_COUNTER	3
 
-static bool aborts_tsx(const struct perf_event *counter)
-{
-	return counter->hw.idx == TSX_ABORT_COUNTER && boot_cpu_has(X86_FEATURE_RTM) &&
-	       boot_cpu_has(X86_FEATURE_TSX_FORCE_ABORT);
-}
-
 bool membw_counter_runs(const struct perf_event *counter)
 {
 	return READ_ONCE(counter->state) == PERF_EVENT_STATE_ACTIVE;
 }
 
-/* perf cannot be told to avoid a counter, so hand it back if we were given it. */
-static void spare_tsx(struct perf_event *counter)
+bool membw_counter_aborts_tsx(const struct perf_event *counter)
 {
-	if (membw_counter_runs(counter) && aborts_tsx(counter))
+	return membw_counter_runs(counter) && READ_ONCE(counter->hw.idx) == TSX_ABORT_COUNTER &&
+	       boot_cpu_has(X86_FEATURE_RTM) && boot_cpu_has(X86_FEATURE_TSX_FORCE_ABORT);
+}
+
+/* perf cannot be told to avoid that counter, so hand it back if we were given it. */
+void membw_counter_spare_tsx(struct perf_event *counter)
+{
+	if (membw_counter_aborts_tsx(counter))
 		perf_event_disable(counter);
 }
 
@@ -48,16 +48,7 @@ struct perf_event *membw_counter_create(const struct membw_core_event *event, un
 		perf_event_release_kernel(counter);
 		return ERR_PTR(-EOPNOTSUPP);
 	}
-	spare_tsx(counter);
 	return counter;
-}
-
-/* Has perf find the counter a place again, and write all its registers. */
-void membw_counter_restart(struct perf_event *counter)
-{
-	perf_event_disable(counter);
-	perf_event_enable(counter);
-	spare_tsx(counter);
 }
 
 /* pcm and LIKWID write these registers directly. Call on the counter's CPU, with IRQs off. */

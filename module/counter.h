@@ -9,7 +9,8 @@ struct perf_event;
 
 struct perf_event *membw_counter_create(const struct membw_core_event *event, unsigned int cpu);
 bool membw_counter_runs(const struct perf_event *counter);
-void membw_counter_restart(struct perf_event *counter);
+bool membw_counter_aborts_tsx(const struct perf_event *counter);
+void membw_counter_spare_tsx(struct perf_event *counter);
 
 /**
  * enum membw_tamper - what another tool did to a counter behind perf's back

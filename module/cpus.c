@@ -23,26 +23,49 @@ struct cpu_counters {
 static DEFINE_PER_CPU(struct cpu_counters, cpu_counters);
 static const struct membw_plan *running_plan;
 static enum cpuhp_state hotplug_state;
-static unsigned long last_repair;
+static unsigned long last_repair, tainted_slots;
 
 bool membw_cpu_is_isolated(unsigned int cpu)
 {
 	return !housekeeping_cpu(cpu, HK_TYPE_TICK);
 }
 
-/* Charges the running task, then lets the hook read just the counters that are ours. */
+/* Lets the hook read just the counters that are ours. Call with IRQs off. */
+void membw_cpus_inspect_this(void)
+{
+	struct cpu_counters *cpu = this_cpu_ptr(&cpu_counters);
+	enum membw_slot slot;
+
+	for (slot = 0; slot < MEMBW_SLOTS; slot++) {
+		struct perf_event *counter = READ_ONCE(cpu->counters[slot]);
+		enum membw_tamper tamper;
+
+		tamper = counter ? membw_counter_inspect(counter) : MEMBW_UNTOUCHED;
+		if (tamper && !cpu->tampered[slot])
+			set_bit(slot, &tainted_slots);
+		WRITE_ONCE(cpu->tampered[slot], tamper);
+		if (counter)
+			membw_switch_use(slot, tamper ? NULL : counter);
+	}
+}
+
+/* Charges the running task, and leaves the hook no counter that has been taken away. */
 static void flush_this_cpu(void *unused)
 {
 	struct cpu_counters *cpu = this_cpu_ptr(&cpu_counters);
 	enum membw_slot slot;
 
+	membw_cpus_inspect_this();
 	membw_switch_flush();
-	for (slot = 0; slot < MEMBW_SLOTS; slot++) {
-		struct perf_event *counter = cpu->counters[slot];
+	for (slot = 0; slot < MEMBW_SLOTS; slot++)
+		if (!cpu->counters[slot])
+			membw_switch_use(slot, NULL);
+}
 
-		cpu->tampered[slot] = counter ? membw_counter_inspect(counter) : MEMBW_UNTOUCHED;
-		membw_switch_use(slot, cpu->tampered[slot] ? NULL : counter);
-	}
+/* The slots that another tool has been found in since the last call. Their counts are its. */
+unsigned long membw_cpus_take_tainted(void)
+{
+	return xchg(&tainted_slots, 0);
 }
 
 static bool slot_is_well(const struct cpu_counters *cpu, enum membw_slot slot)
@@ -50,7 +73,7 @@ static bool slot_is_well(const struct cpu_counters *cpu, enum membw_slot slot)
 	if (running_plan->roles[slot] == MEMBW_ROLES)
 		return true;
 	return cpu->counters[slot] && membw_counter_runs(cpu->counters[slot]) &&
-	       !cpu->tampered[slot];
+	       !READ_ONCE(cpu->tampered[slot]);
 }
 
 static bool cpu_is_well(unsigned int cpu)
@@ -63,24 +86,58 @@ static bool cpu_is_well(unsigned int cpu)
 	return true;
 }
 
-/* Starts whichever of the CPU's counters are not running. Never fails a CPU coming up. */
+static void release_slots(unsigned int number, unsigned long slots)
+{
+	struct cpu_counters *cpu = per_cpu_ptr(&cpu_counters, number);
+	struct cpu_counters old = *cpu;
+	unsigned int slot;
+
+	for_each_set_bit(slot, &slots, MEMBW_SLOTS)
+		WRITE_ONCE(cpu->counters[slot], NULL);
+	smp_call_function_single(number, flush_this_cpu, NULL, true);
+	for_each_set_bit(slot, &slots, MEMBW_SLOTS)
+		if (old.counters[slot])
+			perf_event_release_kernel(old.counters[slot]);
+}
+
+/* The slots that another perf user has pushed onto the counter that aborts TSX. */
+static unsigned long pushed_slots(unsigned int number)
+{
+	const struct cpu_counters *cpu = per_cpu_ptr(&cpu_counters, number);
+	unsigned long slots = 0;
+	enum membw_slot slot;
+
+	for (slot = 0; slot < MEMBW_SLOTS; slot++)
+		if (cpu->counters[slot] && membw_counter_aborts_tsx(cpu->counters[slot]))
+			slots |= BIT(slot);
+	return slots;
+}
+
+/*
+ * Makes anew whichever of the CPU's counters are not as they should be: perf
+ * would give an old event its old counter again. Never fails a CPU coming up.
+ */
 static int start_cpu(unsigned int number)
 {
 	struct cpu_counters *cpu = per_cpu_ptr(&cpu_counters, number);
+	unsigned long pushed = pushed_slots(number), slots = pushed;
 	struct perf_event *counter;
-	enum membw_slot slot;
+	unsigned int slot;
 
-	for (slot = 0; slot < MEMBW_SLOTS; slot++) {
-		/* Taking a counter back from another tool would corrupt its counts. */
-		if (slot_is_well(cpu, slot) || cpu->tampered[slot] == MEMBW_TAKEN)
-			continue;
-		if (cpu->counters[slot]) {
-			membw_counter_restart(cpu->counters[slot]);
-			continue;
-		}
+	/* Taking a counter back from another tool would corrupt its counts. */
+	for (slot = 0; slot < MEMBW_SLOTS; slot++)
+		if (!slot_is_well(cpu, slot) && READ_ONCE(cpu->tampered[slot]) != MEMBW_TAKEN)
+			slots |= BIT(slot);
+	release_slots(number, slots);
+
+	for_each_set_bit(slot, &slots, MEMBW_SLOTS) {
 		counter = membw_counter_create(membw_plan_event(running_plan->roles[slot]), number);
-		if (!IS_ERR(counter))
-			cpu->counters[slot] = counter;
+		if (IS_ERR(counter))
+			continue;
+		/* Whoever came after us to fill the other counters is the cause of the aborts. */
+		if (!(pushed & BIT(slot)))
+			membw_counter_spare_tsx(counter);
+		WRITE_ONCE(cpu->counters[slot], counter);
 	}
 	smp_call_function_single(number, flush_this_cpu, NULL, true);
 	return 0;
@@ -88,15 +145,7 @@ static int start_cpu(unsigned int number)
 
 static int stop_cpu(unsigned int number)
 {
-	struct cpu_counters *cpu = per_cpu_ptr(&cpu_counters, number);
-	struct cpu_counters old = *cpu;
-	enum membw_slot slot;
-
-	memset(cpu, 0, sizeof(*cpu));
-	smp_call_function_single(number, flush_this_cpu, NULL, true);
-	for (slot = 0; slot < MEMBW_SLOTS; slot++)
-		if (old.counters[slot])
-			perf_event_release_kernel(old.counters[slot]);
+	release_slots(number, GENMASK(MEMBW_SLOTS - 1, 0));
 	return 0;
 }
 
@@ -149,10 +198,13 @@ bool membw_cpus_flush(void)
 	on_each_cpu_cond(needs_flush, flush_this_cpu, NULL, true);
 
 	for_each_online_cpu(cpu) {
-		if (cpu_is_well(cpu))
-			continue;
-		well = false;
-		if (repair && !(membw_cpu_is_isolated(cpu) && membw_switch_running(cpu))) {
+		bool isolated = membw_cpu_is_isolated(cpu), sick = !cpu_is_well(cpu);
+
+		well &= !sick;
+		if (isolated)
+			membw_switch_inspect_next(cpu);
+		if (repair && (sick || pushed_slots(cpu)) &&
+		    !(isolated && membw_switch_running(cpu))) {
 			start_cpu(cpu);
 			last_repair = jiffies;
 		}

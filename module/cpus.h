@@ -11,7 +11,9 @@ int membw_cpus_start(const struct membw_plan *plan);
 void membw_cpus_stop(void);
 bool membw_cpus_flush(void);
 void membw_cpus_flush_one(unsigned int cpu);
+unsigned long membw_cpus_take_tainted(void);
 
+void membw_cpus_inspect_this(void);
 bool membw_cpu_is_isolated(unsigned int cpu);
 
 #endif

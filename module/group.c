@@ -9,13 +9,21 @@
 #include "pool.h"
 #include "scan.h"
 
+/*
+ * Billing costs a step for each ancestor, and any user with a delegated cgroup
+ * can nest more. Deeper cgroups count in their ancestor at this depth.
+ */
+#define DEPTH_MAX	128
+
 struct membw_group *membw_root_group __ro_after_init;
 
 static LLIST_HEAD(groups_with_strays);
 
 /* Guarded by membw_table_lock. Children come before their parents. */
 static LIST_HEAD(listed_groups);
-static unsigned long listed_count, generation;
+static unsigned long listed_count;
+
+static atomic_long_t generation;
 
 /* Under RCU, or with IRQs off. */
 struct membw_group *membw_group_find(const struct cgroup *cgroup)
@@ -25,10 +33,10 @@ struct membw_group *membw_group_find(const struct cgroup *cgroup)
 	return node ? container_of(node, struct membw_group, node) : NULL;
 }
 
-/* rmdir clears this before its tracepoint. */
-static bool is_alive(const struct cgroup *cgroup)
+/* rmdir takes a cgroup offline before its tracepoint. */
+static bool needs_record(const struct cgroup *cgroup)
 {
-	return READ_ONCE(cgroup->self.flags) & CSS_ONLINE;
+	return cgroup->level <= DEPTH_MAX && READ_ONCE(cgroup->self.flags) & CSS_ONLINE;
 }
 
 /* The record of the task's cgroup, or else of the nearest ancestor that has one. */
@@ -41,7 +49,7 @@ static struct membw_group *nearest_group(struct task_struct *task, bool *misplac
 	rcu_read_lock();
 	for (cgroup = task_dfl_cgroup(task); !(group = membw_group_find(cgroup));
 	     cgroup = cgroup_parent(cgroup))
-		*misplaced |= is_alive(cgroup);
+		*misplaced |= needs_record(cgroup);
 	rcu_read_unlock();
 	return group;
 }
@@ -116,8 +124,8 @@ static bool add_group(struct cgroup *cgroup)
 
 	raw_spin_lock_irqsave(&membw_table_lock, flags);
 	parent = above ? membw_group_find(above) : NULL;
-	/* A cgroup seen alive under the lock has its rmdir probe still to come. */
-	done = membw_group_find(cgroup) || (above && !is_alive(cgroup));
+	/* A cgroup seen alive under the lock has its rmdir or release still to come. */
+	done = membw_group_find(cgroup) || (above && !needs_record(cgroup));
 	if (!done && group && (parent || !above)) {
 		if (parent)
 			refcount_inc(&parent->refs);
@@ -131,7 +139,6 @@ static bool add_group(struct cgroup *cgroup)
 		membw_table_add(&group->node, cgroup);
 		list_add(&group->listed, &listed_groups);
 		WRITE_ONCE(listed_count, listed_count + 1);
-		WRITE_ONCE(generation, generation + 1);
 		group = NULL;
 		done = true;
 	}
@@ -143,8 +150,11 @@ static bool add_group(struct cgroup *cgroup)
 
 void membw_group_mkdir_probe(void *data, struct cgroup *cgroup, const char *path)
 {
-	if (cgroup->root == &cgrp_dfl_root && !add_group(cgroup))
+	if (cgroup->root != &cgrp_dfl_root)
+		return;
+	if (!add_group(cgroup))
 		membw_scan_request();
+	atomic_long_inc(&generation);
 }
 
 static void put_table_reference(struct rcu_head *rcu)
@@ -152,13 +162,11 @@ static void put_table_reference(struct rcu_head *rcu)
 	membw_group_put(container_of(rcu, struct membw_group, rcu));
 }
 
-void membw_group_rmdir_probe(void *data, struct cgroup *cgroup, const char *path)
+/* Comes for every cgroup, even one whose mkdir failed after a scan had seen it. */
+void membw_group_release_probe(void *data, struct cgroup *cgroup, const char *path)
 {
 	struct membw_group *group;
 	unsigned long flags;
-
-	if (cgroup->root != &cgrp_dfl_root)
-		return;
 
 	raw_spin_lock_irqsave(&membw_table_lock, flags);
 	group = membw_group_find(cgroup);
@@ -167,11 +175,19 @@ void membw_group_rmdir_probe(void *data, struct cgroup *cgroup, const char *path
 		list_del(&group->listed);
 		WRITE_ONCE(listed_count, listed_count - 1);
 	}
-	WRITE_ONCE(generation, generation + 1);
 	raw_spin_unlock_irqrestore(&membw_table_lock, flags);
 
 	if (group)
 		call_rcu(&group->rcu, put_table_reference);
+}
+
+/* Page cache can put off a cgroup's release for days, so the record goes now. */
+void membw_group_rmdir_probe(void *data, struct cgroup *cgroup, const char *path)
+{
+	if (cgroup->root != &cgrp_dfl_root)
+		return;
+	membw_group_release_probe(data, cgroup, path);
+	atomic_long_inc(&generation);
 }
 
 /* Makes a record for each cgroup that lacks one. Returns how many still do. */
@@ -182,7 +198,8 @@ unsigned long membw_group_scan(void)
 
 	rcu_read_lock();
 	css_for_each_descendant_pre(css, &cgrp_dfl_root.cgrp.self)
-		if (!membw_group_find(css->cgroup) && !add_group(css->cgroup))
+		if (needs_record(css->cgroup) && !membw_group_find(css->cgroup) &&
+		    !add_group(css->cgroup))
 			missing++;
 	rcu_read_unlock();
 	return missing;
@@ -196,7 +213,7 @@ unsigned long membw_group_count(void)
 /* Changes whenever a cgroup is made or removed. */
 unsigned long membw_group_generation(void)
 {
-	return READ_ONCE(generation);
+	return atomic_long_read(&generation);
 }
 
 int __init membw_group_init(void)

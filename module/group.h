@@ -23,6 +23,7 @@ unsigned long membw_group_generation(void);
 
 void membw_group_mkdir_probe(void *data, struct cgroup *cgroup, const char *path);
 void membw_group_rmdir_probe(void *data, struct cgroup *cgroup, const char *path);
+void membw_group_release_probe(void *data, struct cgroup *cgroup, const char *path);
 unsigned long membw_group_scan(void);
 
 int membw_group_init(void);

@@ -59,8 +59,9 @@ static void describe_task_formulas(struct membw_info *info, const struct membw_p
 		if (count == MEMBW_WRITE)
 			describe_task_writes(text, plan, info->controller_formulas[count][0]);
 		else if (count == MEMBW_PMEM_WRITE)
-			strscpy(text, "the sockets' pmem_write_bytes, shared out by the PMem part of min(dirty_evictions, dram_reads + pmem_reads)",
-				MEMBW_TEXT_SIZE);
+			scnprintf(text, MEMBW_TEXT_SIZE, "%s the PMem part of %s",
+				  "the sockets' pmem_write_bytes, shared out by",
+				  "min(dirty_evictions, dram_reads + pmem_reads)");
 		else
 			scnprintf(text, MEMBW_TEXT_SIZE, "64 * %s",
 				  membw_role_name(plan->roles[slot_of[count]]));

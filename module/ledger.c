@@ -31,6 +31,9 @@ static LIST_HEAD(dormant);
 /* The thread that each isolated CPU was running when the last period ended. */
 static DEFINE_PER_CPU(struct membw_thread *, isolated_threads);
 
+/* The oldest timestamp that one of those had, which bounds the age of their counts. */
+static u64 oldest_isolated_ns = U64_MAX;
+
 /* The end of the period being posted. */
 static u64 now;
 
@@ -87,10 +90,12 @@ static bool note_isolated(void)
 	bool any = false;
 	unsigned int cpu;
 
+	oldest_isolated_ns = U64_MAX;
 	for_each_possible_cpu(cpu) {
 		marked = per_cpu_ptr(&isolated_threads, cpu);
 		if (!*marked)
 			continue;
+		oldest_isolated_ns = min(oldest_isolated_ns, (*marked)->account.changed_ns);
 		/* One that is still there keeps its timestamp, and its account is left alone. */
 		if (membw_thread_task(*marked) == membw_switch_running(cpu) && cpu_online(cpu))
 			continue;
@@ -215,6 +220,7 @@ bool membw_ledger_post(struct membw_billing *billing)
 
 	lockdep_assert_held(&membw_lock);
 	now = billing->now;
+	billing->counted_since = min(billing->counted_since, oldest_isolated_ns);
 	gather();
 
 	list_for_each_entry(account, &active, link) {
@@ -250,8 +256,8 @@ void membw_ledger_drop_claims(void)
 }
 
 /* Calls @visit for each thread that changed after @since, until it returns an error. */
-int membw_ledger_for_each_thread(u64 since, int (*visit)(const struct membw_thread *, void *),
-				 void *data)
+int membw_ledger_for_each_thread(u64 since, void *data,
+				 int (*visit)(const struct membw_thread *thread, void *data))
 {
 	struct membw_account *account;
 	int err;

@@ -10,8 +10,8 @@ struct membw_thread;
 /* All of these need membw_lock. */
 bool membw_ledger_post(struct membw_billing *billing);
 void membw_ledger_drop_claims(void);
-int membw_ledger_for_each_thread(u64 since, int (*visit)(const struct membw_thread *, void *),
-				 void *data);
+int membw_ledger_for_each_thread(u64 since, void *data,
+				 int (*visit)(const struct membw_thread *thread, void *data));
 
 void membw_ledger_exit(void);
 

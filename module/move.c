@@ -17,6 +17,10 @@
 #include "switch.h"
 #include "worker.h"
 
+/* Moves between two periods, 25 MB of them. Beyond that, threads follow a period later. */
+#define PENDING_MAX	131072
+
+static atomic_t pending;
 /* Oldest first. Guarded by membw_table_lock. */
 static LIST_HEAD(noted);
 /* Those whose mark is final. Guarded by membw_lock. */
@@ -34,10 +38,12 @@ static void mark(struct membw_thread *left)
 /* Returns false if @task's record could not be brought to its cgroup. */
 bool membw_move_note(struct task_struct *task)
 {
-	struct membw_thread *left = membw_pool_take(MEMBW_POOL_THREAD);
+	struct membw_thread *thread, *left = NULL;
 	bool misplaced = false, running = false;
-	struct membw_thread *thread;
 	unsigned long flags;
+
+	if (atomic_read(&pending) < PENDING_MAX)
+		left = membw_pool_take(MEMBW_POOL_THREAD);
 
 	raw_spin_lock_irqsave(&membw_table_lock, flags);
 	thread = membw_thread_find(task);
@@ -54,6 +60,7 @@ bool membw_move_note(struct task_struct *task)
 		left->running_cpu = running ? task_cpu(task) : -1;
 		mark(left);
 		list_add_tail(&left->account.link, &noted);
+		atomic_inc(&pending);
 		left = NULL;
 	} else if (thread) {
 		misplaced = true;
@@ -106,10 +113,11 @@ void membw_move_catch_up(void)
 	raw_spin_unlock_irq(&membw_table_lock);
 
 	list_for_each_entry(left, &moves, account.link) {
-		if (left->running_cpu < 0)
-			continue;
-		membw_cpus_flush_one(left->running_cpu);
-		mark(left);
+		if (left->running_cpu >= 0) {
+			membw_cpus_flush_one(left->running_cpu);
+			mark(left);
+		}
+		cond_resched();
 	}
 	list_splice_tail(&moves, &marked);
 }
@@ -122,6 +130,7 @@ void membw_move_drain(void (*take)(struct membw_thread *left))
 	membw_move_catch_up();
 	list_for_each_entry_safe(left, next, &marked, account.link) {
 		list_del_init(&left->account.link);
+		atomic_dec(&pending);
 		take(left);
 		cond_resched();
 	}

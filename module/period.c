@@ -5,6 +5,7 @@
 #include <linux/timekeeping.h>
 
 #include "billing.h"
+#include "cpus.h"
 #include "group.h"
 #include "imc/imc.h"
 #include "ledger.h"
@@ -18,6 +19,7 @@
 /* Long enough for a script that looks once a second to see a passing fault. */
 #define STATE_HOLD_NS		(2 * NSEC_PER_SEC)
 
+/* Guards the ledger, the hardware and the settings. */
 DEFINE_MUTEX(membw_lock);
 DECLARE_WAIT_QUEUE_HEAD(membw_published);
 struct membw_machine membw_machine;
@@ -88,9 +90,11 @@ void membw_period_publish(enum membw_coverage coverage)
 	struct membw_billing billing = {
 		.plan = &membw_plan,
 		.now = ktime_get_ns(),
-		.previous = membw_machine.timestamp_ns,
+		.counted_since = membw_machine.timestamp_ns,
+		.tainted_slots = membw_cpus_take_tainted(),
 		.written = counted,
 	};
+	u64 length = billing.now - membw_machine.timestamp_ns;
 	enum membw_imc_result controllers;
 	u32 passing;
 
@@ -107,9 +111,9 @@ void membw_period_publish(enum membw_coverage coverage)
 	if (coverage == MEMBW_LOST || billing.discarded)
 		passing |= MEMBW_STATE_COUNTERS_LOST;
 	else if (coverage == MEMBW_COVERED)
-		membw_machine.measured_ns += billing.now - billing.previous;
+		membw_machine.measured_ns += length;
 	if (controllers == MEMBW_IMC_WHOLE)
-		membw_machine.controllers_measured_ns += billing.now - billing.previous;
+		membw_machine.controllers_measured_ns += length;
 	membw_imc_publish(&membw_machine.controllers);
 	publish_machine(passing, billing.now);
 	raw_write_seqcount_end(&publishing);

@@ -53,11 +53,16 @@ static const unsigned long long * const overrides[MEMBW_ROLES] = {
 	[MEMBW_ROLE_STORES]	= stores_event,
 };
 
+/* What is known of this machine's events. */
+struct findings {
+	struct membw_core_event events[MEMBW_ROLES];
+	bool works[MEMBW_ROLES];
+	unsigned long own_sees;
+	bool unproven;
+};
+
 /* Written only while the counters are stopped, under membw_lock. */
-static struct membw_core_event events[MEMBW_ROLES];
-static bool works[MEMBW_ROLES];
-static unsigned long own_sees;
-static bool unproven;
+static struct findings known;
 
 static struct membw_core_event choose_event(enum membw_role role)
 {
@@ -78,70 +83,72 @@ static struct membw_core_event choose_event(enum membw_role role)
 	return event;
 }
 
-static int prove_role(enum membw_role role)
+static int prove_role(struct findings *found, enum membw_role role)
 {
 	int seen;
 
-	events[role] = choose_event(role);
-	works[role] = false;
-	if (!events[role].config || (role == MEMBW_ROLE_LLC_MISSES && works[MEMBW_ROLE_READ]))
+	found->events[role] = choose_event(role);
+	if (!found->events[role].config ||
+	    (role == MEMBW_ROLE_LLC_MISSES && found->works[MEMBW_ROLE_READ]))
 		return 0;
 
-	seen = membw_prove(&events[role], roles[role].walks);
+	seen = membw_prove(&found->events[role], roles[role].walks);
 	if (seen == -ENOMEM)
 		return seen;
 	if (seen == -EBUSY) {
-		unproven = true;
+		found->unproven = true;
 		seen = roles[role].walks;
 	}
 	if (seen < 0 && overrides[role] && overrides[role][0]) {
 		pr_err("perf refuses %#llx,%#llx as the event for %s: error %d\n",
-		       events[role].config, events[role].config1, roles[role].name, seen);
+		       found->events[role].config, found->events[role].config1,
+		       roles[role].name, seen);
 		return -EINVAL;
 	}
 
-	works[role] = seen > 0 || (!seen && !roles[role].walks);
+	found->works[role] = seen > 0 || (!seen && !roles[role].walks);
 	if (role == MEMBW_ROLE_OWN)
-		own_sees = max(seen, 0);
+		found->own_sees = max(seen, 0);
 	return 0;
 }
 
-/* The counters must be stopped: the proofs need one, and the offcore registers. */
+/* The counters must be stopped, as the proofs need them. A failure changes nothing. */
 int membw_plan_prove_events(void)
 {
+	struct findings found = {};
 	enum membw_role role;
 	int err;
 
-	unproven = false;
 	for (role = 0; role < MEMBW_ROLES; role++) {
-		err = prove_role(role);
+		err = prove_role(&found, role);
 		if (err)
 			return err;
 	}
-	if (!works[MEMBW_ROLE_READ] && !works[MEMBW_ROLE_LLC_MISSES]) {
+	if (!found.works[MEMBW_ROLE_READ] && !found.works[MEMBW_ROLE_LLC_MISSES]) {
 		pr_err("no usable PMU: no event counts reads from memory\n");
 		return -ENODEV;
 	}
 	for (role = 0; role < MEMBW_ROLE_LLC_MISSES; role++)
-		if (events[role].config && roles[role].walks && !works[role])
+		if (found.events[role].config && roles[role].walks && !found.works[role])
 			pr_notice("the event for %s does not count here\n", roles[role].name);
+	known = found;
 	return 0;
 }
 
 /* True if others held every counter, so that some event is taken on trust. */
 bool membw_plan_is_unproven(void)
 {
-	return unproven;
+	return known.unproven;
 }
 
 static enum membw_role if_it_works(enum membw_role role)
 {
-	return works[role] ? role : MEMBW_ROLES;
+	return known.works[role] ? role : MEMBW_ROLES;
 }
 
 static void assess_writes(struct membw_plan *plan)
 {
-	unsigned long sees = plan->roles[MEMBW_SLOT_OFFCORE] == MEMBW_ROLE_OWN ? own_sees : 0;
+	unsigned long sees = plan->roles[MEMBW_SLOT_OFFCORE] == MEMBW_ROLE_OWN ? known.own_sees : 0;
 	bool dirty = plan->roles[MEMBW_SLOT_STORE] == MEMBW_ROLE_DIRTY;
 
 	plan->own_is_read = sees & MEMBW_SEES_STORE_MISSES;
@@ -161,7 +168,7 @@ static void assess_writes(struct membw_plan *plan)
 /* Returns -EOPNOTSUPP if this machine lacks what @mode is for. */
 int membw_plan_make(struct membw_plan *plan, enum membw_mode mode)
 {
-	bool offcore = works[MEMBW_ROLE_READ];
+	bool offcore = known.works[MEMBW_ROLE_READ];
 
 	*plan = (struct membw_plan){
 		.mode = mode,
@@ -179,19 +186,19 @@ int membw_plan_make(struct membw_plan *plan, enum membw_mode mode)
 		plan->roles[MEMBW_SLOT_OFFCORE] = if_it_works(MEMBW_ROLE_OWN);
 		break;
 	case MEMBW_MODE_NUMA:
-		if (!offcore || !works[MEMBW_ROLE_REMOTE])
+		if (!offcore || !known.works[MEMBW_ROLE_REMOTE])
 			return -EOPNOTSUPP;
 		plan->roles[MEMBW_SLOT_OFFCORE] = MEMBW_ROLE_REMOTE;
 		plan->valid |= BIT(MEMBW_REMOTE_READ);
 		break;
 	case MEMBW_MODE_PMEM:
-		if (!offcore || !works[MEMBW_ROLE_PMEM])
+		if (!offcore || !known.works[MEMBW_ROLE_PMEM])
 			return -EOPNOTSUPP;
 		plan->roles[MEMBW_SLOT_OFFCORE] = MEMBW_ROLE_PMEM;
 		plan->valid |= BIT(MEMBW_PMEM_READ);
 		break;
 	case MEMBW_MODE_STORES:
-		if (!works[MEMBW_ROLE_STORES] || !membw_imc_can_count(MEMBW_WRITE))
+		if (!known.works[MEMBW_ROLE_STORES] || !membw_imc_can_count(MEMBW_WRITE))
 			return -EOPNOTSUPP;
 		plan->roles[MEMBW_SLOT_STORE] = MEMBW_ROLE_STORES;
 		plan->valid |= BIT(MEMBW_WRITE);
@@ -205,7 +212,7 @@ int membw_plan_make(struct membw_plan *plan, enum membw_mode mode)
 
 const struct membw_core_event *membw_plan_event(enum membw_role role)
 {
-	return &events[role];
+	return &known.events[role];
 }
 
 const char *membw_role_name(enum membw_role role)

@@ -12,23 +12,27 @@
 #include "switch.h"
 #include "task.h"
 
+/* Registration takes a void pointer, so have the compiler check the probe's type. */
+#define PROBE(tracepoint, probe) { \
+	.name = #tracepoint, \
+	.function = __builtin_choose_expr(0, check_trace_callback_type_##tracepoint(probe), \
+					  probe), \
+}
+
 /* Each end comes before its beginning, so that no record can miss its end. */
-#define FOR_EACH_PROBE(apply) \
-	apply(sched_process_free, membw_task_free_probe) \
-	apply(sched_process_exit, membw_task_exit_probe) \
-	apply(cgroup_rmdir, membw_group_rmdir_probe) \
-	apply(cgroup_attach_task, membw_move_probe) \
-	apply(cgroup_mkdir, membw_group_mkdir_probe) \
-	apply(task_newtask, membw_task_new_probe) \
-	apply(sched_switch, membw_switch_probe)
-
-#define TABLE_ROW(tracepoint, probe)	{ #tracepoint, probe },
-#define CHECK_TYPE(tracepoint, probe)	check_trace_callback_type_##tracepoint(probe);
-
 static const struct {
 	const char *name;
 	void *function;
-} probes[] = { FOR_EACH_PROBE(TABLE_ROW) };
+} probes[] = {
+	PROBE(sched_process_free, membw_task_free_probe),
+	PROBE(sched_process_exit, membw_task_exit_probe),
+	PROBE(cgroup_release, membw_group_release_probe),
+	PROBE(cgroup_rmdir, membw_group_rmdir_probe),
+	PROBE(cgroup_attach_task, membw_move_probe),
+	PROBE(cgroup_mkdir, membw_group_mkdir_probe),
+	PROBE(task_newtask, membw_task_new_probe),
+	PROBE(sched_switch, membw_switch_probe),
+};
 
 static struct tracepoint *tracepoints[ARRAY_SIZE(probes)] __ro_after_init;
 
@@ -52,9 +56,6 @@ int __init membw_probes_init(void)
 {
 	unsigned int i;
 	int err;
-
-	/* Registration takes a void pointer, so have the compiler check the types. */
-	FOR_EACH_PROBE(CHECK_TYPE)
 
 	for_each_kernel_tracepoint(match, NULL);
 	for (i = 0; i < ARRAY_SIZE(probes); i++) {

@@ -134,7 +134,7 @@ static int open_events(struct inode *inode, struct file *file)
 static const struct {
 	const char *name;
 	umode_t mode;
-	struct proc_ops ops;
+	const struct proc_ops ops;
 } entries[] = {
 	{ MEMBW_PROC_NAME, 0444, ENTRY_OPS(open_membw, release_membw) },
 	{ "membw_events", 0444, ENTRY_OPS(open_events, single_release) },

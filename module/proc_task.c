@@ -6,6 +6,7 @@
  * so we open that file too and ask it, at open and at every read.
  */
 #include <linux/file.h>
+#include <linux/module.h>
 #include <linux/namei.h>
 #include <linux/proc_fs.h>
 #include <linux/seq_file.h>
@@ -88,30 +89,47 @@ static int show_task(struct seq_file *seq, void *unused)
 }
 
 /* Replaces *@dentry by its child. Not a path walk: a mount over the name must not count. */
-static int descend(struct dentry **dentry, const char *name)
+static int descend(struct dentry **dentry, const char *name, bool cached)
 {
 	struct qstr component = QSTR_INIT(name, strlen(name));
-	struct dentry *child = lookup_noperm_unlocked(&component, *dentry);
+	struct dentry *child;
 
-	if (IS_ERR(child))
-		return PTR_ERR(child);
+	component.hash = full_name_hash(*dentry, name, component.len);
+	child = cached ? d_lookup(*dentry, &component) :
+			 lookup_noperm_unlocked(&component, *dentry);
+	if (IS_ERR_OR_NULL(child))
+		return child ? PTR_ERR(child) : -ENOENT;
 	dput(*dentry);
 	*dentry = child;
 	return d_is_negative(child) ? -ENOENT : 0;
 }
 
 /* A process's own "io" walks all its threads. Its leader's makes the same check. */
-static struct file *open_io(const struct file *file, struct dentry *directory, bool whole_process)
+static struct file *find_io(const struct file *file, bool whole_process, bool cached)
 {
+	struct dentry *directory = file->f_path.dentry->d_parent;
 	struct path path = { .mnt = file->f_path.mnt, .dentry = dget(directory) };
 	struct file *io;
 	int err = 0;
 
 	if (whole_process)
-		err = descend(&path.dentry, "task") ?: descend(&path.dentry, directory->d_name.name);
-	err = err ?: descend(&path.dentry, "io") ?: path_permission(&path, MAY_READ);
+		err = descend(&path.dentry, "task", cached) ?:
+		      descend(&path.dentry, directory->d_name.name, cached);
+	err = err ?: descend(&path.dentry, "io", cached) ?: path_permission(&path, MAY_READ);
 	io = err ? ERR_PTR(err) : dentry_open(&path, O_RDONLY, current_cred());
 	dput(path.dentry);
+	return io;
+}
+
+static struct file *open_io(const struct file *file, bool whole_process)
+{
+	struct file *io = find_io(file, whole_process, true);
+
+	/* A real look-up takes a lock that a user can keep: have rmmod refuse, not wait. */
+	if (IS_ERR(io) && try_module_get(THIS_MODULE)) {
+		io = find_io(file, whole_process, false);
+		module_put(THIS_MODULE);
+	}
 
 	/* may_read() relies on its kind. */
 	if (!IS_ERR(io) && (io->f_op->read != seq_read || io->f_op->release != single_release)) {
@@ -139,7 +157,7 @@ int membw_proc_task_open(struct inode *inode, struct file *file)
 	rcu_read_unlock();
 
 	/* If the directory's task is alive after that, its number had not been reused. */
-	task_file->io = open_io(file, directory, task_file->whole_process);
+	task_file->io = open_io(file, task_file->whole_process);
 	err = PTR_ERR_OR_ZERO(task_file->io) ?: may_read(task_file->io) ?:
 	      single_open(file, show_task, task_file);
 	if (err)

@@ -110,8 +110,8 @@ void membw_process_bequeath(u64 now)
 }
 
 /* Calls @visit for each process that changed after @since, until it returns an error. */
-int membw_process_for_each(u64 since, int (*visit)(const struct membw_process *, void *),
-			   void *data)
+int membw_process_for_each(u64 since, void *data,
+			   int (*visit)(const struct membw_process *process, void *data))
 {
 	const struct membw_process *process;
 	int err;

@@ -14,8 +14,8 @@ void membw_process_end(struct membw_process *process, struct task_struct *task);
 void membw_process_touch(struct membw_process *process, u64 now);
 void membw_process_close_thread(struct membw_process *process);
 void membw_process_bequeath(u64 now);
-int membw_process_for_each(u64 since, int (*visit)(const struct membw_process *, void *),
-			   void *data);
+int membw_process_for_each(u64 since, void *data,
+			   int (*visit)(const struct membw_process *process, void *data));
 
 void membw_process_put(struct membw_process *process);
 void membw_process_exit(void);

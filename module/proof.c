@@ -86,6 +86,7 @@ static long prove_on_this_cpu(void *data)
 	counter = membw_counter_create(proof->event, raw_smp_processor_id());
 	if (IS_ERR(counter))
 		return PTR_ERR(counter);
+	membw_counter_spare_tsx(counter);
 
 	for_each_set_bit(bit, &proof->walks, BITS_PER_LONG) {
 		ret = counts_walk(counter, proof->buffer, BIT(bit));

@@ -94,7 +94,8 @@ static int stage_cgroups(struct job *job)
 	job->reached.cgroup_generation = membw_group_generation();
 	job->reached.cgroups_ns = membw_machine.timestamp_ns;
 
-	if (!job->since.cgroups_ns || job->since.cgroup_generation != job->reached.cgroup_generation)
+	if (!job->since.cgroups_ns ||
+	    job->since.cgroup_generation != job->reached.cgroup_generation)
 		job->snapshot.result |= MEMBW_RESULT_ALL_CGROUPS;
 	if (job->snapshot.result & MEMBW_RESULT_CGROUP_V1_ONLY)
 		return 0;
@@ -139,11 +140,11 @@ static int gather(struct job *job)
 		err = stage_cgroups(job);
 	if (!err && is_wanted(&job->staged[PROCESSES])) {
 		job->reached.processes_ns = now;
-		err = membw_process_for_each(job->since.processes_ns, stage_process, job);
+		err = membw_process_for_each(job->since.processes_ns, job, stage_process);
 	}
 	if (!err && is_wanted(&job->staged[THREADS])) {
 		job->reached.threads_ns = now;
-		err = membw_ledger_for_each_thread(job->since.threads_ns, stage_thread, job);
+		err = membw_ledger_for_each_thread(job->since.threads_ns, job, stage_thread);
 	}
 	if (is_wanted(&job->staged[EXITS])) {
 		job->snapshot.exits.count = job->reader->exits.count;

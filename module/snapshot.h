@@ -17,13 +17,13 @@ struct membw_cursor {
 
 /**
  * struct membw_reader - an open /dev/membw
- * @lock: one call at a time; taken before membw_lock
+ * @lock: taken before membw_lock
  * @viewer: its opener's namespaces; holds references
  * @cursor: what it has seen
  * @exits: its exit records
  */
 struct membw_reader {
-	struct mutex lock;
+	struct mutex lock;	/* one call at a time */
 	struct membw_viewer viewer;
 	struct membw_cursor cursor;
 	struct membw_exit_queue exits;

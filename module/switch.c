@@ -11,6 +11,7 @@
 #include <linux/perf_event.h>
 #include <linux/seqlock.h>
 
+#include "cpus.h"
 #include "group.h"
 #include "records.h"
 #include "switch.h"
@@ -20,7 +21,7 @@
  * @counters: never NULL: an unused slot points to @stopped
  * @last: each counter's value at the last switch or flush
  * @running: the task on the CPU; only ever compared, or used as a key
- * @width_mask: the bits that a hardware counter has
+ * @inspect: the next switch is to check that the counters are still ours
  * @idle: this CPU's idle task, once it has been seen
  * @queue_seq: makes @queue_head and @queued one value to the ledger
  * @queue_head: the newest thread that has begun to run
@@ -33,7 +34,7 @@ struct switch_cpu {
 	struct perf_event *counters[MEMBW_SLOTS];
 	local64_t last[MEMBW_SLOTS];
 	const struct task_struct *running;
-	u64 width_mask;
+	bool inspect;
 
 	const struct task_struct *idle;
 	seqcount_t queue_seq;
@@ -43,6 +44,9 @@ struct switch_cpu {
 };
 
 static DEFINE_PER_CPU_ALIGNED(struct switch_cpu, switch_cpus);
+
+/* The bits that a hardware counter has. */
+static u64 width_mask __ro_after_init;
 
 /* Stands in for an absent counter, which saves the hook a test. */
 static struct perf_event stopped __ro_after_init = { .state = PERF_EVENT_STATE_OFF };
@@ -75,7 +79,7 @@ static __always_inline u64 read_counter(const struct switch_cpu *cpu, enum membw
 			  local64_read(&counter->hw.prev_count);
 	} while (unlikely(count != local64_read(&counter->count)));
 
-	return count + (pending & cpu->width_mask);
+	return count + (pending & width_mask);
 }
 
 static __always_inline u64 advance(struct switch_cpu *cpu, enum membw_slot slot)
@@ -138,14 +142,10 @@ static noinline void charge_unrecorded(struct switch_cpu *cpu, struct task_struc
 	skip(cpu, MEMBW_SLOT_STORE);
 }
 
-void membw_switch_probe(void *data, bool preempt, struct task_struct *prev,
-			struct task_struct *next, unsigned int prev_state)
+static __always_inline void charge_task(struct switch_cpu *cpu, struct task_struct *prev)
 {
-	struct switch_cpu *cpu = this_cpu_ptr(&switch_cpus);
-	struct membw_thread *thread;
+	struct membw_thread *thread = membw_thread_find(prev);
 
-	WRITE_ONCE(cpu->running, next);
-	thread = membw_thread_find(prev);
 	if (unlikely(!thread)) {
 		charge_unrecorded(cpu, prev);
 		return;
@@ -158,6 +158,32 @@ void membw_switch_probe(void *data, bool preempt, struct task_struct *prev,
 		membw_switch_queue(thread);
 }
 
+static noinline void inspect_and_charge(struct switch_cpu *cpu, struct task_struct *prev)
+{
+	WRITE_ONCE(cpu->inspect, false);
+	membw_cpus_inspect_this();
+	charge_task(cpu, prev);
+}
+
+void membw_switch_probe(void *data, bool preempt, struct task_struct *prev,
+			struct task_struct *next, unsigned int prev_state)
+{
+	struct switch_cpu *cpu = this_cpu_ptr(&switch_cpus);
+
+	WRITE_ONCE(cpu->running, next);
+	if (unlikely(READ_ONCE(cpu->inspect)))
+		inspect_and_charge(cpu, prev);
+	else
+		charge_task(cpu, prev);
+}
+
+/* For an isolated CPU, which no flush reaches. */
+void membw_switch_inspect_next(unsigned int cpu)
+{
+	if (!READ_ONCE(per_cpu(switch_cpus, cpu).inspect))
+		WRITE_ONCE(per_cpu(switch_cpus, cpu).inspect, true);
+}
+
 /* Charges the running task as if it were switched out and in again. */
 void membw_switch_flush(void)
 {
@@ -165,7 +191,7 @@ void membw_switch_flush(void)
 	membw_switch_probe(NULL, false, current, current, 0);
 }
 
-/* Reads @counter, or nothing if it is NULL, in @slot from now on. Flush first. */
+/* Reads @counter, or nothing if it is NULL, in @slot from now on. Uncharged counts are lost. */
 void membw_switch_use(enum membw_slot slot, struct perf_event *counter)
 {
 	struct switch_cpu *cpu = this_cpu_ptr(&switch_cpus);
@@ -224,12 +250,12 @@ void __init membw_switch_init(void)
 	unsigned int i;
 
 	perf_get_x86_pmu_capability(&pmu);
+	width_mask = GENMASK_ULL(pmu.bit_width_gp - 1, 0);
 	for_each_possible_cpu(i) {
 		struct switch_cpu *cpu = per_cpu_ptr(&switch_cpus, i);
 
 		for (slot = 0; slot < MEMBW_SLOTS; slot++)
 			cpu->counters[slot] = &stopped;
-		cpu->width_mask = GENMASK_ULL(pmu.bit_width_gp - 1, 0);
 		seqcount_init(&cpu->queue_seq);
 	}
 }

@@ -19,6 +19,7 @@ void membw_switch_use(enum membw_slot slot, struct perf_event *counter);
 void membw_switch_queue(struct membw_thread *thread);
 
 void membw_switch_drain(void (*take)(struct membw_thread *thread));
+void membw_switch_inspect_next(unsigned int cpu);
 const struct task_struct *membw_switch_running(unsigned int cpu);
 void membw_switch_init(void);
 

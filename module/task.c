@@ -38,14 +38,14 @@ static void insert_thread(struct membw_thread *thread, struct task_struct *task,
 	membw_table_add(&thread->node, task);
 }
 
-/* Returns false if a record is needed and could not be made. */
-static bool add_thread(struct task_struct *task)
+/* Returns 0, -EEXIST, or -ENOMEM. */
+static int add_thread(struct task_struct *task)
 {
 	struct membw_thread *thread = membw_pool_take(MEMBW_POOL_THREAD);
 	struct membw_process *process = NULL;
 	const struct membw_thread *leader;
 	unsigned long flags;
-	bool done = true;
+	int err = -EEXIST;
 
 	if (thread && thread_group_leader(task))
 		process = membw_pool_take(MEMBW_POOL_PROCESS);
@@ -64,24 +64,28 @@ static bool add_thread(struct task_struct *task)
 		atomic_inc(&leader->process->open_threads);
 		insert_thread(thread, task, leader->process);
 	} else {
-		done = false;
+		err = -ENOMEM;
 		goto unlock;
 	}
 	thread = NULL;
 	process = NULL;
+	err = 0;
 unlock:
 	raw_spin_unlock_irqrestore(&membw_table_lock, flags);
 
 	membw_pool_put_back(MEMBW_POOL_THREAD, thread);
 	membw_pool_put_back(MEMBW_POOL_PROCESS, process);
-	return done;
+	return err;
 }
 
 /* Unlike sched_process_fork, this also sees io_uring's threads. */
 void membw_task_new_probe(void *data, struct task_struct *task, unsigned long clone_flags)
 {
 	/* Pid 0 is the idle task of a CPU that is coming up. */
-	if (task->pid && !add_thread(task))
+	int err = task->pid ? add_thread(task) : 0;
+
+	/* A scan can see a child before fork has put it in its cgroup. */
+	if (err == -ENOMEM || (err == -EEXIST && !membw_move_note(task)))
 		membw_scan_request();
 }
 
@@ -97,7 +101,7 @@ unsigned long membw_task_scan(void)
 	for_each_process_thread(leader, task) {
 		thread = membw_thread_find(task);
 		if (!thread)
-			missing += !add_thread(task);
+			missing += add_thread(task) == -ENOMEM;
 		else if (READ_ONCE(thread->flags) & MEMBW_THREAD_MISPLACED)
 			missing += !membw_move_note(task);
 	}

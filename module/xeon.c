@@ -53,6 +53,18 @@
 	[MEMBW_ROLE_DIRTY]	= { 0x0451 }, \
 	[MEMBW_ROLE_STORES]	= ALL_STORES
 
+/*
+ * perfmon ICX: READS_TO_CORE.DRAM, .REMOTE_DRAM, and .LOCAL_SOCKET_PMM with
+ * .REMOTE_PMM. LIKWID: L2_TRANS_L1D_WB.
+ */
+#define ICE_LAKE_EVENTS \
+	[MEMBW_ROLE_READ]	= OFFCORE(0x73c000477), \
+	[MEMBW_ROLE_OWN]	= OFFCORE(WRITE_ESTIMATE), \
+	[MEMBW_ROLE_REMOTE]	= OFFCORE(0x730000477), \
+	[MEMBW_ROLE_PMEM]	= OFFCORE(0x703c00477), \
+	[MEMBW_ROLE_DIRTY]	= { 0x10f0 }, \
+	[MEMBW_ROLE_STORES]	= ALL_STORES
+
 /* perfmon SPR, EMR and GNR: READS_TO_CORE.DRAM, .REMOTE_DRAM. LIKWID: L2_TRANS_L1D_WB. */
 #define SAPPHIRE_RAPIDS_EVENTS \
 	[MEMBW_ROLE_READ]	= OFFCORE_SPR(0x73c004477), \
@@ -142,21 +154,15 @@ static const struct membw_xeon generations[] = {
 		.events = { SKYLAKE_EVENTS },
 		.imc = &membw_imc_skx,
 	}, {
-		/*
-		 * perfmon ICX: READS_TO_CORE.DRAM, .REMOTE_DRAM, and
-		 * .LOCAL_SOCKET_PMM with .REMOTE_PMM. LIKWID: L2_TRANS_L1D_WB.
-		 */
-		.name = "Ice Lake-SP/D",
-		.models = { 0x6a, 0x6c },
-		.events = {
-			[MEMBW_ROLE_READ] = OFFCORE(0x73c000477),
-			[MEMBW_ROLE_OWN] = OFFCORE(WRITE_ESTIMATE),
-			[MEMBW_ROLE_REMOTE] = OFFCORE(0x730000477),
-			[MEMBW_ROLE_PMEM] = OFFCORE(0x703c00477),
-			[MEMBW_ROLE_DIRTY] = { 0x10f0 },
-			[MEMBW_ROLE_STORES] = ALL_STORES,
-		},
+		.name = "Ice Lake-SP",
+		.models = { 0x6a },
+		.events = { ICE_LAKE_EVENTS },
 		.imc = &membw_imc_icx,
+	}, {
+		.name = "Ice Lake-D",
+		.models = { 0x6c },
+		.events = { ICE_LAKE_EVENTS },
+		.imc = &membw_imc_icx_d,
 	}, {
 		/* perfmon SPR: PMem as on Ice Lake. Its HBM metrics use the same bits. */
 		.name = "Sapphire Rapids",

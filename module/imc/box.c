@@ -41,30 +41,40 @@ static void run_on_box(struct membw_box *box, smp_call_func_t function)
 	box->state = MEMBW_BOX_OFFLINE;
 }
 
-/* Tells an idle channel from a frozen one, as the freeze bits may not read back. */
-static bool clock_ticks(struct membw_box *box)
+static bool clock_moves(const struct membw_box *box)
 {
-	const struct membw_imc_layout *layout = &box->layout;
-	u64 control, before = 0, after;
+	u64 before = 0, after;
 	unsigned int i;
 
-	if (layout->clock_control && !box->ops->read(box, layout->clock_control, &control) &&
-	    !(control & CLOCK_ENABLE)) {
-		box->ops->write(box, layout->clock_control, CLOCK_ENABLE);
-		box->clock_is_ours = true;
-	}
-	if (box->ops->read_counter(box, layout->clock, &before))
+	if (box->ops->read_counter(box, box->layout.clock, &before))
 		return false;
 
 	for (i = 0; i < CLOCK_TRIES; i++) {
 		after = before;
-		if (box->ops->read_counter(box, layout->clock, &after))
+		if (box->ops->read_counter(box, box->layout.clock, &after))
 			return false;
 		if (after != before)
 			return true;
 		udelay(CLOCK_TRY_US);
 	}
 	return false;
+}
+
+/* Tells an idle channel from a frozen one, as the freeze bits may not read back. */
+static bool clock_ticks(const struct membw_box *box)
+{
+	u32 reg = box->layout.clock_control;
+	u64 control;
+	bool ticks;
+
+	if (!reg || box->ops->read(box, reg, &control) || control & CLOCK_ENABLE)
+		return clock_moves(box);
+
+	/* Borrowed only for the moment: later we could not tell whether perf had started it. */
+	box->ops->write(box, reg, CLOCK_ENABLE);
+	ticks = clock_moves(box);
+	box->ops->write(box, reg, control);
+	return ticks;
 }
 
 static void worsen(struct membw_box *box, enum membw_box_state state)
@@ -117,6 +127,9 @@ static void read_box(void *data)
 		} else if (advance > limit) {
 			worsen(box, MEMBW_BOX_RESET);
 			absurd = true;
+			/* Where we use every slot, pcm programs the same events over ours. */
+			if (hweight_long(box->wanted) == box->layout.slots)
+				box->counters[event].ours = false;
 		} else {
 			box->fresh[membw_imc_events[event].count] +=
 				advance * (box->hbm ? MEMBW_HBM_BYTES : MEMBW_LINE_BYTES);
@@ -221,10 +234,6 @@ static void match_wanted(void *data)
 	for (event = 0; event < MEMBW_IMC_EVENTS; event++)
 		if (!test_bit(event, &box->wanted))
 			membw_slot_release(box, event);
-	if (!box->wanted && box->clock_is_ours) {
-		box->ops->write(box, box->layout.clock_control, 0);
-		box->clock_is_ours = false;
-	}
 	take_slots(box);
 }
 

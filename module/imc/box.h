@@ -71,7 +71,6 @@ struct membw_box_counter {
  * @unfreeze_msr: as in &struct membw_imc, or from the discovery table
  * @wanted: the events to count, as bits of their indexes
  * @counters: by event
- * @clock_is_ours: we started the fixed clock counter
  * @polled_ns: the time of the last poll
  * @fresh: bytes that the last poll counted, by &enum membw_count
  * @total: bytes that all polls counted
@@ -98,7 +97,6 @@ struct membw_box {
 
 	unsigned long wanted;
 	struct membw_box_counter counters[MEMBW_IMC_EVENTS];
-	bool clock_is_ours;
 	u64 polled_ns;
 	u64 fresh[MEMBW_COUNTS];
 	u64 total[MEMBW_COUNTS];

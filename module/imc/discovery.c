@@ -60,7 +60,8 @@ static int __init add_unit(const struct membw_imc *imc, const struct entry *head
 	box.layout.slots = min_t(u32, FIELD_GET(UNIT_SLOTS, unit->format), SLOTS_MAX);
 	box.layout.control = FIELD_GET(UNIT_CONTROL, unit->format);
 	box.layout.counter = FIELD_GET(UNIT_COUNTER, unit->format);
-	if ((type != TYPE_IMC && !box.hbm) || FIELD_GET(ENTRY_ACCESS, unit->format) != ACCESS_MMIO ||
+	if ((type != TYPE_IMC && !box.hbm) ||
+	    FIELD_GET(ENTRY_ACCESS, unit->format) != ACCESS_MMIO ||
 	    !box.layout.slots || !box.layout.control || !box.layout.counter)
 		return 0;
 
@@ -135,7 +136,8 @@ static u64 __init next_table(struct table_cursor *cursor)
 							cursor->device);
 		if (!cursor->device)
 			break;
-		cursor->capability = pci_find_next_ext_capability(cursor->device, cursor->capability,
+		cursor->capability = pci_find_next_ext_capability(cursor->device,
+								  cursor->capability,
 								  PCI_EXT_CAP_ID_DVSEC);
 		if (cursor->capability)
 			address = table_address(cursor->device, cursor->capability);

@@ -47,19 +47,16 @@ const struct membw_imc membw_imc_nhm = {
 	}
 
 /* UNC_M_CAS_COUNT.RD and .WR. */
-#define CAS_EVENTS \
-	{ "cas_reads", 0x0304, MEMBW_READ }, \
-	{ "cas_writes", 0x0c04, MEMBW_WRITE }
-
+#define CAS_READS	{ "cas_reads", 0x0304, MEMBW_READ }
+#define CAS_WRITES	{ "cas_writes", 0x0c04, MEMBW_WRITE }
 /* UNC_M_PMM_RPQ_INSERTS and UNC_M_PMM_WPQ_INSERTS. */
-#define PMEM_EVENTS \
-	{ "pmem_read_inserts", 0x00e3, MEMBW_PMEM_READ }, \
-	{ "pmem_write_inserts", 0x00e7, MEMBW_PMEM_WRITE }
+#define PMEM_READS	{ "pmem_read_inserts", 0x00e3, MEMBW_PMEM_READ }
+#define PMEM_WRITES	{ "pmem_write_inserts", 0x00e7, MEMBW_PMEM_WRITE }
 
 /* Channels are numbered as intel_uncore numbers its uncore_imc_<n>. */
 const struct membw_imc membw_imc_snb = {
 	PCI_BOXES,
-	.events = { CAS_EVENTS },
+	.events = { CAS_READS, CAS_WRITES },
 	.ubox = { 0x3ce0, 0x40, 0x54 },
 	.channels = { { 0x3cb0, 0, 0 }, { 0x3cb1, 0, 1 }, { 0x3cb4, 0, 2 }, { 0x3cb5, 0, 3 } },
 	.decoders = { 0x3caa },
@@ -67,7 +64,7 @@ const struct membw_imc membw_imc_snb = {
 
 const struct membw_imc membw_imc_ivb = {
 	PCI_BOXES,
-	.events = { CAS_EVENTS },
+	.events = { CAS_READS, CAS_WRITES },
 	.unfreeze_msr = 0xc00, .unfreeze_value = BIT(29),
 	.ubox = { 0x0e1e, 0x40, 0x54 },
 	.channels = {
@@ -80,7 +77,7 @@ const struct membw_imc membw_imc_ivb = {
 /* Haswell and Broadwell differ only in the high byte of each id. */
 #define HASWELL_BOXES(ids) \
 	PCI_BOXES, \
-	.events = { CAS_EVENTS }, \
+	.events = { CAS_READS, CAS_WRITES }, \
 	.unfreeze_msr = 0x700, .unfreeze_value = BIT(29), \
 	.ubox = { (ids) | 0x1e, 0x40, 0x54 }, \
 	.channels = { \
@@ -97,7 +94,7 @@ const struct membw_imc membw_imc_bdx = { HASWELL_BOXES(0x6f00) };
 /* Both controllers have the same ids. Only Cascade Lake and later have PMem. */
 const struct membw_imc membw_imc_skx = {
 	PCI_BOXES,
-	.events = { CAS_EVENTS, PMEM_EVENTS },
+	.events = { CAS_READS, CAS_WRITES, PMEM_READS, PMEM_WRITES },
 	.unfreeze_msr = 0x700, .unfreeze_value = BIT_ULL(61),
 	.ubox = { 0x2014, 0xc0, 0xd4, .is_first = true },
 	.channels = {
@@ -111,18 +108,20 @@ const struct membw_imc membw_imc_skx = {
 };
 
 /* Free-running counters need no write, so no other tool can conflict with them. */
-const struct membw_imc membw_imc_icx = {
-	.find = membw_imc_find_free_running,
-	.layout = { .clock = 0x22b0 },
-	.events = {
-		{ "free_running_reads", 0x2290, MEMBW_READ },
-		{ "free_running_writes", 0x2298, MEMBW_WRITE },
-		{ "free_running_pmem_reads", 0x22a0, MEMBW_PMEM_READ },
-		{ "free_running_pmem_writes", 0x22a8, MEMBW_PMEM_WRITE },
-	},
-	.ubox = { 0x3450, 0xc0, 0xd4 },
-	.channels = { { 0x3451 } },
-};
+#define ICE_LAKE_BOXES \
+	.find = membw_imc_find_free_running, \
+	.layout = { .clock = 0x22b0 }, \
+	.events = { \
+		{ "free_running_reads", 0x2290, MEMBW_READ }, \
+		{ "free_running_writes", 0x2298, MEMBW_WRITE }, \
+		{ "free_running_pmem_reads", 0x22a0, MEMBW_PMEM_READ }, \
+		{ "free_running_pmem_writes", 0x22a8, MEMBW_PMEM_WRITE }, \
+	}, \
+	.ubox = { 0x3450, 0xc0, 0xd4 }, \
+	.channels = { { 0x3451 } }
+
+const struct membw_imc membw_imc_icx = { ICE_LAKE_BOXES };
+const struct membw_imc membw_imc_icx_d = { ICE_LAKE_BOXES, .lacks_controllers = true };
 
 /* The controls are 4 bytes apart, whatever width the table gives the counters. */
 #define DISCOVERED_BOXES \
@@ -138,7 +137,7 @@ const struct membw_imc membw_imc_spr = {
 	.events = {
 		{ "cas_reads", 0xcf05, MEMBW_READ },
 		{ "cas_writes", 0xf005, MEMBW_WRITE },
-		PMEM_EVENTS,
+		PMEM_READS, PMEM_WRITES,
 	},
 	.unfreeze_msr = 0x2ff0,
 	.hbm_type = 14,

@@ -76,6 +76,8 @@ struct membw_pci_channel {
  * @channels: PCI access: ends with a device of 0
  * @decoders: PCI access: the id of the first of four address decoders, for each
  * controller of four channels. They tell whether it has a DIMM
+ * @lacks_controllers: free-running access: one that does not answer at load is
+ * absent, not a loss
  * @hbm_type: discovery: the box type of HBM channels, or 0
  */
 struct membw_imc {
@@ -87,6 +89,7 @@ struct membw_imc {
 	struct membw_ubox ubox;
 	struct membw_pci_channel channels[9];
 	u16 decoders[2];
+	bool lacks_controllers;
 	u16 hbm_type;
 };
 
@@ -96,6 +99,7 @@ int membw_imc_find_free_running(const struct membw_imc *imc);
 int membw_imc_find_discovered(const struct membw_imc *imc);
 
 extern const struct membw_imc membw_imc_nhm, membw_imc_snb, membw_imc_ivb, membw_imc_hsx,
-	membw_imc_bdx, membw_imc_skx, membw_imc_icx, membw_imc_spr, membw_imc_gnr;
+	membw_imc_bdx, membw_imc_skx, membw_imc_icx, membw_imc_icx_d, membw_imc_spr,
+	membw_imc_gnr;
 
 #endif

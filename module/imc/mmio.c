@@ -2,6 +2,7 @@
 /* Boxes in memory space. intel_uncore maps them without claiming them, and so do we. */
 #include <linux/io.h>
 
+#include "../xeon.h"
 #include "box.h"
 
 static int mmio_box_read(const struct membw_box *box, u32 reg, u64 *value)
@@ -37,6 +38,7 @@ static const struct membw_box_ops mmio_ops = {
 int __init membw_box_add_mmio(struct membw_box *found, u64 address, size_t size)
 {
 	const struct membw_box *box;
+	u64 clock;
 
 	list_for_each_entry(box, &membw_boxes, link)
 		if (box->address == address)
@@ -45,5 +47,12 @@ int __init membw_box_add_mmio(struct membw_box *found, u64 address, size_t size)
 	found->ops = &mmio_ops;
 	found->address = address;
 	found->registers = ioremap(address, size);
-	return found->registers ? membw_box_add(found) : -ENOMEM;
+	if (!found->registers)
+		return -ENOMEM;
+	if (membw_xeon->imc->lacks_controllers &&
+	    mmio_box_read_counter(found, found->layout.clock, &clock)) {
+		mmio_box_release(found);
+		return 0;
+	}
+	return membw_box_add(found);
 }

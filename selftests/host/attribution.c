@@ -91,10 +91,11 @@ static void check_accounts(const struct world *world, const struct world *before
 
 	for (int i = 0; i < world->count; i++) {
 		const struct membw_claim *claim = &world->claims[i];
+		u64 owed = (u64)claim->sure + claim->maybe;
 
-		carried += (u64)claim->sure + claim->maybe;
+		carried += owed;
 		found->beyond_claim += method != BY_WEIGHT &&
-				       world->paid[i] + claim->sure + claim->maybe > world->staked[i];
+				       world->paid[i] + owed > world->staked[i];
 		found->fell += world->paid[i] < before->paid[i];
 		found->bad_ratio += claim->doubt > MEMBW_RATIO_ONE;
 	}
@@ -151,7 +152,7 @@ static void test_a_month_at_a_terabyte_a_second(void)
 	/* Periods of two seconds: 125 GB for each account, four times what a core can move. */
 	for (u64 period = 0; period < periods; period++) {
 		for (int i = 0; i < ACCOUNTS; i++) {
-			world.sure[i] = (period * 7919 + i * 104729ULL) * 40503 % (lines / ACCOUNTS);
+			world.sure[i] = below(lines / ACCOUNTS);
 			world.maybe[i] = lines / ACCOUNTS - world.sure[i];
 		}
 		paid += share(&world, lines);
@@ -205,7 +206,7 @@ static void test_learning(void)
 
 		worst = misplaced > worst ? misplaced : worst;
 	}
-	tap_at_most(worst, 5, "an updater is told from a reader whose activity varies apart, percent");
+	tap_at_most(worst, 5, "percent of an updater's writes that a cached storer draws");
 }
 
 int main(void)

@@ -5,7 +5,8 @@
 #include <stdint.h>
 #include <linux/types.h>
 
-#define U32_MAX	UINT32_MAX
+#define U32_MAX		UINT32_MAX
+#define BIT_ULL(n)	(1ULL << (n))
 
 static inline u64 min(u64 a, u64 b)
 {
