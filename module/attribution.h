@@ -14,6 +14,7 @@
  * @fresh: the part of @maybe that is new in this period
  * @mean: the running mean of @fresh
  * @doubt: the learnt part of @maybe that never reaches DRAM
+ * @idle_ms: how long ago its account last counted anything
  *
  * All zero is a new claim. A count saturates at 2^32 lines, 275 GB a period.
  */
@@ -23,6 +24,7 @@ struct membw_claim {
 	u32 fresh;
 	u32 mean;
 	u16 doubt;
+	u16 idle_ms;
 };
 
 /* One kind of claim, summed over all accounts. */

@@ -145,7 +145,10 @@ bool membw_billing_collect(struct membw_billing *billing, struct membw_account *
 	u64 counts[MEMBW_SLOTS], sure = 0, maybe = 0;
 	bool counted = take_counts(billing, account, counts);
 
+	account->claim.idle_ms = min_t(u64, account->claim.idle_ms + billing->length_ms,
+				       MEMBW_LINGER_MS);
 	if (counted) {
+		account->claim.idle_ms = 0;
 		membw_billing_touch(account, billing->now);
 		bill(billing, account, MEMBW_READ, counts[MEMBW_SLOT_READ]);
 		if (plan->mode == MEMBW_MODE_NUMA)
@@ -188,6 +191,9 @@ void membw_billing_pay(const struct membw_billing *billing, struct membw_account
 	u64 sure = membw_claim_pay_sure(&account->claim, &billing->pot);
 	u64 maybe = membw_claim_pay_maybe(&account->claim, &billing->pot);
 
+	/* Or a trickle of anyone's writes would keep the claim alive for ever. */
+	if (account->claim.idle_ms == MEMBW_LINGER_MS)
+		membw_billing_withdraw(account);
 	if (!sure && !maybe)
 		return;
 	membw_billing_touch(account, billing->now);

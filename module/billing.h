@@ -6,10 +6,14 @@
 
 #include "records.h"
 
+/* How long an account waits for its write-backs after it last counted anything. */
+#define MEMBW_LINGER_MS	1000
+
 /**
  * struct membw_billing - turning one period's raw counts into bytes
  * @plan: what the raw counts are of
  * @now: the period's end
+ * @length_ms: its length, rounded up
  * @counted_since: no unbilled count is older than this
  * @tainted_slots: bits of the slots that have counted another tool's event
  * @written: bytes that the controllers wrote, by &enum membw_count
@@ -20,6 +24,7 @@
 struct membw_billing {
 	const struct membw_plan *plan;
 	u64 now;
+	u64 length_ms;
 	u64 counted_since;
 	unsigned long tainted_slots;
 	const u64 *written;

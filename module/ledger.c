@@ -22,8 +22,6 @@
 #include "switch.h"
 #include "task.h"
 
-#define LINGER_NS	NSEC_PER_SEC
-
 static LIST_HEAD(active);
 /* Threads only, in order of changed_ns. */
 static LIST_HEAD(dormant);
@@ -197,7 +195,7 @@ static void review_thread(struct membw_thread *thread, bool quiet)
 
 static void review(struct membw_account *account)
 {
-	bool quiet = now - account->changed_ns >= LINGER_NS;
+	bool quiet = now - account->changed_ns >= MEMBW_LINGER_MS * NSEC_PER_MSEC;
 
 	if (account->kind == MEMBW_ACCOUNT_THREAD)
 		review_thread(membw_account_thread(account), quiet);
@@ -256,8 +254,7 @@ void membw_ledger_drop_claims(void)
 }
 
 /* Calls @visit for each thread that changed after @since, until it returns an error. */
-int membw_ledger_for_each_thread(u64 since, void *data,
-				 int (*visit)(const struct membw_thread *thread, void *data))
+int membw_ledger_for_each_thread(u64 since, void *data, membw_thread_visitor *visit)
 {
 	struct membw_account *account;
 	int err;

@@ -99,6 +99,7 @@ void membw_period_publish(enum membw_coverage coverage)
 	u32 passing;
 
 	lockdep_assert_held(&membw_lock);
+	billing.length_ms = DIV_ROUND_UP(length, NSEC_PER_MSEC);
 	controllers = membw_imc_poll(counted);
 	billing.checked = controllers != MEMBW_IMC_NONE && controllers != MEMBW_IMC_PARTIAL;
 	passing = controllers_state(controllers);

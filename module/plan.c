@@ -93,6 +93,11 @@ static int prove_role(struct findings *found, enum membw_role role)
 		return 0;
 
 	seen = membw_prove(&found->events[role], roles[role].walks);
+	if (role == MEMBW_ROLE_OWN && seen >= 0 && !(seen & MEMBW_SEES_NT_STORES) &&
+	    membw_xeon->nt_stores && !own_event[0]) {
+		found->events[role].config1 = membw_xeon->nt_stores;
+		seen = membw_prove(&found->events[role], roles[role].walks);
+	}
 	if (seen == -ENOMEM)
 		return seen;
 	if (seen == -EBUSY) {

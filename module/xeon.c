@@ -6,6 +6,9 @@
  * "composed" is put together from bits that the list documents, but is not
  * itself in the list. An L3 miss "from DRAM" is the list's any-response value
  * without snoop bits 35-37, which stand for other caches and for MMIO.
+ *
+ * Dirt is counted as it leaves L1. An eviction is charged to whoever causes it,
+ * and an L2 holds eight times as much of the previous task's dirt.
  */
 #include <linux/kernel.h>
 #include <linux/perf_event.h>
@@ -20,35 +23,35 @@
 
 /* STREAMING_STORES.ANY_RESPONSE, later STREAMING_WR.ANY_RESPONSE. */
 #define NT_STORES		0x10800
-/* WRITE_ESTIMATE.MEMORY. */
+/* WRITE_ESTIMATE.MEMORY: requests for ownership of a line that is not dirty yet. */
 #define WRITE_ESTIMATE		0xfbff80822
 /* MEM_UOPS_RETIRED.ALL_STORES, later MEM_INST_RETIRED.ALL_STORES. */
 #define ALL_STORES		{ 0x82d0 }
 
-/*
- * perfmon NHM-EP: L2_LINES_OUT.DEMAND_DIRTY with .PREFETCH_DIRTY, and
- * MEM_INST_RETIRED.STORES.
- */
+/* perfmon NHM-EP: L2_TRANSACTIONS.L1D_WB and MEM_INST_RETIRED.STORES. */
 #define NEHALEM_EVENTS \
-	[MEMBW_ROLE_DIRTY]	= { 0x0af2 }, \
+	[MEMBW_ROLE_DIRTY]	= { 0x10f0 }, \
 	[MEMBW_ROLE_STORES]	= { 0x020b }
 
-/* perfmon JKT, IVT, HSX and BDX: L2_TRANS.L2_WB. */
+/*
+ * perfmon JKT, IVT, HSX and BDX: L2_TRANS.L1D_WB. Owned lines are composed as
+ * WRITE_ESTIMATE is, with "no supplier" for the streaming stores. If those do
+ * not show in it, the published value for them alone is used.
+ */
 #define SANDY_BRIDGE_EVENTS \
-	[MEMBW_ROLE_OWN]	= OFFCORE(NT_STORES), \
-	[MEMBW_ROLE_DIRTY]	= { 0x40f0 }, \
+	[MEMBW_ROLE_OWN]	= OFFCORE(0xfbffa0922), \
+	[MEMBW_ROLE_DIRTY]	= { 0x10f0 }, \
 	[MEMBW_ROLE_STORES]	= ALL_STORES
 
 /*
  * perfmon CLX: ALL_READS.L3_MISS from DRAM, as in Intel's
- * PerTaskMemBWMonitoring; ALL_RFO likewise, composed with the streaming store
- * bit, which Intel does not publish here; ALL_READS.L3_MISS_REMOTE_DRAM. From
- * here on L2 evicts clean lines too, so dirt is counted as it leaves L1, by
- * LIKWID's L1D_M_EVICT.
+ * PerTaskMemBWMonitoring, and ALL_READS.L3_MISS_REMOTE_DRAM. Owned lines are
+ * composed as WRITE_ESTIMATE is, from ALL_RFO.L3_HIT_E, _S, _F and .L3_MISS, with
+ * the streaming store bit, which Intel does not publish here. LIKWID: L1D_M_EVICT.
  */
 #define SKYLAKE_EVENTS \
 	[MEMBW_ROLE_READ]	= OFFCORE(0x7bc0007f7), \
-	[MEMBW_ROLE_OWN]	= OFFCORE(0x7bc000922), \
+	[MEMBW_ROLE_OWN]	= OFFCORE(0xfbc380922), \
 	[MEMBW_ROLE_REMOTE]	= OFFCORE(0x63b8007f7), \
 	[MEMBW_ROLE_DIRTY]	= { 0x0451 }, \
 	[MEMBW_ROLE_STORES]	= ALL_STORES
@@ -107,6 +110,7 @@ static const struct membw_xeon generations[] = {
 			[MEMBW_ROLE_READ] = OFFCORE(0x7ffc203f7),
 			[MEMBW_ROLE_REMOTE] = OFFCORE(0x67f8003f7),
 		},
+		.nt_stores = NT_STORES,
 		.imc = &membw_imc_snb,
 	}, {
 		/* perfmon IVT: ALL_READS.LLC_MISS from DRAM; remote is composed. */
@@ -117,6 +121,7 @@ static const struct membw_xeon generations[] = {
 			[MEMBW_ROLE_READ] = OFFCORE(0x7ffc203f7),
 			[MEMBW_ROLE_REMOTE] = OFFCORE(0x67f8003f7),
 		},
+		.nt_stores = NT_STORES,
 		.imc = &membw_imc_ivb,
 	}, {
 		/* perfmon HSX: ALL_READS.LLC_MISS from DRAM, and .REMOTE_DRAM. */
@@ -127,6 +132,7 @@ static const struct membw_xeon generations[] = {
 			[MEMBW_ROLE_READ] = OFFCORE(0x7bfc007f7),
 			[MEMBW_ROLE_REMOTE] = OFFCORE(0x63f8007f7),
 		},
+		.nt_stores = NT_STORES,
 		.imc = &membw_imc_hsx,
 	}, {
 		/* perfmon BDX: the same names. None is published for the -DE. */
@@ -137,6 +143,7 @@ static const struct membw_xeon generations[] = {
 			[MEMBW_ROLE_READ] = OFFCORE(0x7bfc007f7),
 			[MEMBW_ROLE_REMOTE] = OFFCORE(0x63bc007f7),
 		},
+		.nt_stores = NT_STORES,
 		.imc = &membw_imc_bdx,
 	}, {
 		/* PMem: PerTaskMemBWMonitoring's value for local and remote reads. */

@@ -18,7 +18,7 @@ struct membw_core_event {
  * enum membw_role - what a core event stands for
  * @MEMBW_ROLE_READ: lines read from DRAM
  * @MEMBW_ROLE_OWN: lines fetched for ownership, stored non-temporally, or both
- * @MEMBW_ROLE_DIRTY: dirty evictions from the core's L1 or L2
+ * @MEMBW_ROLE_DIRTY: dirty evictions from the core's L1
  * @MEMBW_ROLE_REMOTE: lines read from another socket's DRAM
  * @MEMBW_ROLE_PMEM: lines read from PMem or CXL memory
  * @MEMBW_ROLE_STORES: retired stores
@@ -43,6 +43,7 @@ enum membw_role {
  * @min_stepping: the first stepping of those models that this describes
  * @events: by &enum membw_role
  * @read_with_hbm: the offcore value for reads where HBM boxes are found
+ * @nt_stores: the offcore value for owned lines if the first misses non-temporal stores
  * @imc: the memory controllers, or NULL if unknown
  */
 struct membw_xeon {
@@ -51,6 +52,7 @@ struct membw_xeon {
 	u8 min_stepping;
 	struct membw_core_event events[MEMBW_ROLES];
 	u64 read_with_hbm;
+	u64 nt_stores;
 	const struct membw_imc *imc;
 };
 

@@ -145,32 +145,42 @@ static u64 __init next_table(struct table_cursor *cursor)
 	return address;
 }
 
-static bool __init has_table(unsigned int device_id)
+static u64 __init bus_of(const struct pci_dev *device)
 {
-	struct table_cursor cursor = { device_id };
-	bool found = next_table(&cursor);
-
-	pci_dev_put(cursor.device);
-	return found;
+	return (u64)pci_domain_nr(device->bus) << 8 | device->bus->number;
 }
 
-/* Without NUMA nodes to go by, each socket has as many tables, and they come in order. */
+/* Counts the tables on buses below @bus. */
+static unsigned int __init count_tables(unsigned int device_id, u64 bus)
+{
+	struct table_cursor cursor = { device_id };
+	unsigned int count = 0;
+
+	while (next_table(&cursor))
+		count += bus_of(cursor.device) < bus;
+	return count;
+}
+
+/* Without NUMA nodes to go by, each socket has as many tables, and its buses come in order. */
 int __init membw_imc_find_discovered(const struct membw_imc *imc)
 {
-	unsigned int tables = 0, per_socket, index;
 	/* As in intel_uncore: where that device has no table, any of Intel's may. */
-	struct table_cursor cursor = { has_table(TABLE_DEVICE) ? TABLE_DEVICE : PCI_ANY_ID };
+	unsigned int device_id = count_tables(TABLE_DEVICE, U64_MAX) ? TABLE_DEVICE : PCI_ANY_ID;
+	struct table_cursor cursor = { device_id };
+	unsigned int tables = 0, per_socket;
+	int socket, err = 0;
 	bool by_node = true;
 	u64 address;
-	int err = 0;
 
 	for (; next_table(&cursor); tables++)
 		by_node &= membw_socket_by_node(cursor.device) >= 0;
 	per_socket = DIV_ROUND_UP(tables, topology_max_packages()) ?: 1;
 
-	for (index = 0; !err && (address = next_table(&cursor)); index++) {
-		int socket = by_node ? membw_socket_by_node(cursor.device) : index / per_socket;
-
+	while (!err && (address = next_table(&cursor))) {
+		if (by_node)
+			socket = membw_socket_by_node(cursor.device);
+		else
+			socket = count_tables(device_id, bus_of(cursor.device)) / per_socket;
 		if (socket >= 0)
 			err = add_table(imc, address, socket);
 	}
