@@ -113,6 +113,11 @@ static bool restore_machine(const char *module_at_boot)
 	empty_directory(CGROUP_ROOT);
 	empty_directory(SCRATCH);
 	if (!module_is(module_at_boot)) {
+		knob_write("mode", "default");
+		knob_write("enabled", "1");
+		knob_write("period_ms", format("%d", DEFAULT_PERIOD_MS));
+	}
+	if (!module_is(module_at_boot)) {
 		module_unload();
 		if (*module_at_boot)
 			module_load("");

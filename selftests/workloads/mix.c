@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <ctype.h>
+#include <limits.h>
 #include <math.h>
 #include <pthread.h>
 #include <stdlib.h>
@@ -15,6 +16,7 @@
 
 #define DEFAULT_MIB		32
 #define DEFAULT_LEAST_MS	500
+#define SLEEPER_NAP_MS		500
 #define ROUNDS			32
 /* A bursty member keeps one pace for this many rounds. */
 #define BURST_ROUNDS		2
@@ -80,14 +82,16 @@ static void plan_rounds(const struct mix_member *member, uint64_t seed, long lon
 		steps[round] = steps[round] * (member->mib * MIB / STEP_BYTES) / sum;
 }
 
-static _Noreturn void run_member(const struct mix_member *member, uint64_t seed,
-				 pthread_barrier_t *barrier)
+static bool is_sleeper(const struct mix_member *member)
+{
+	return !strcmp(member->name, "sleep");
+}
+
+static void work_in_step(const struct mix_member *member, uint64_t seed, pthread_barrier_t *barrier)
 {
 	long long steps[ROUNDS], done = 0;
 	struct workload load;
 
-	must(prctl(PR_SET_NAME, member->name));
-	pin_to_cpu(member->cpu);
 	workload_init(&load, member->name, seed, member->node);
 	plan_rounds(member, seed, steps);
 	pthread_barrier_wait(barrier);
@@ -98,28 +102,39 @@ static _Noreturn void run_member(const struct mix_member *member, uint64_t seed,
 		done = steps[round];
 	}
 	pthread_barrier_wait(barrier);
+}
+
+static pid_t start_member(const struct mix_member *member, uint64_t seed,
+			  pthread_barrier_t *barrier)
+{
+	pid_t pid = (pid_t)must(fork());
+
+	if (pid)
+		return pid;
+	must(prctl(PR_SET_NAME, member->name));
+	pin_to_cpu(member->cpu);
+	if (!is_sleeper(member))
+		work_in_step(member, seed, barrier);
 	for (;;)
-		pause();
+		sleep_ms(is_sleeper(member) ? SLEEPER_NAP_MS : INT_MAX);
 }
 
 static pthread_barrier_t *start_members(struct mix *mix, uint64_t seed)
 {
 	pthread_barrier_t *barrier = shared_memory(sizeof(*barrier));
 	pthread_barrierattr_t shared;
+	int in_step = 1;
 
+	for (int i = 0; i < mix->count; i++)
+		in_step += !is_sleeper(&mix->member[i]);
 	pthread_barrierattr_init(&shared);
 	pthread_barrierattr_setpshared(&shared, PTHREAD_PROCESS_SHARED);
-	must(-pthread_barrier_init(barrier, &shared, mix->count + 1));
+	must(-pthread_barrier_init(barrier, &shared, in_step));
 
 	/* Filling the buffers is no part of the mix, and is quicker unmodelled. */
 	model_set("cache=0");
-	for (int i = 0; i < mix->count; i++) {
-		pid_t pid = (pid_t)must(fork());
-
-		if (!pid)
-			run_member(&mix->member[i], seed + i, barrier);
-		mix->member[i].pid = pid;
-	}
+	for (int i = 0; i < mix->count; i++)
+		mix->member[i].pid = start_member(&mix->member[i], seed + i, barrier);
 	pthread_barrier_wait(barrier);
 	model_set("cache=1");
 	return barrier;
