@@ -65,7 +65,7 @@ fresh_root() {
 	echo "$ccache_settings" >"$root/etc/ccache.conf"
 	echo 'DPkg::Path "/usr/lib/ccache:/usr/sbin:/usr/bin";' >"$root/etc/apt/apt.conf.d/ccache"
 	printf '#!/bin/sh\nexit 101\n' | install /dev/stdin "$root/usr/sbin/policy-rc.d"
-	apt_get update >/dev/null
+	inside apt-get -qq update
 }
 
 # inside COMMAND...: the chroot has no /sys, so nothing in it sees a module of the host's.
@@ -75,8 +75,12 @@ inside() {
 		--mount-proc --root "$root" "$@" </dev/null
 }
 
+# All runs share the downloads. apt's own lock would be held through every build, and not wait.
 apt_get() {
-	inside apt-get -qy -o Dpkg::Use-Pty=0 "$@"
+	local apt=(inside apt-get -qy -o Dpkg::Use-Pty=0 -o Debug::NoLocking=1)
+
+	{ flock 9 && "${apt[@]}" --download-only "$@" >/dev/null; } 9>"$cache/packages/apt.lock" &&
+		"${apt[@]}" "$@"
 }
 
 # install_debs old|new [PACKAGE]...

@@ -8,7 +8,8 @@ as_operator() {
 	runuser -u operator -- env -C /home/operator/membw "$@"
 }
 
-must "make start installs and loads membw" says "membw is counting" as_operator make start
+must "make start installs and loads membw" says "membw is counting" \
+	with_traffic as_operator make start
 check_equal "the module has the clone's version" "$(loaded_version)" "$(</home/operator/membw/VERSION)"
 check "membwtop shows a workload" shows_workload
 check_group_access

@@ -9,7 +9,7 @@ new=$old.1
 
 check "installing loads nothing, and membwtop says what to do" \
 	refuses "is not loaded" membwtop --by process -n 1
-must "membwtop --load loads what DKMS built" membwtop --load -n 1
+must "membwtop --load loads what DKMS built" with_traffic membwtop --load -n 1
 check_equal "the module has the package's version" "$(loaded_version)" "$old"
 check "and so has membwtop" says "$old" membwtop --version
 check "membwtop shows a workload" shows_workload
@@ -25,7 +25,7 @@ check_equal "DKMS has the new version alone" "$(dkms status membw)" \
 check_equal "the old module has gone on counting" \
 	"$(loaded_version) $(grep load_id /proc/membw)" "$old $load_id"
 check "the new membwtop shows a workload with it" shows_workload
-must "it is reloaded" sh -c 'rmmod membw && modprobe membw'
+must "it is reloaded" with_traffic sh -c 'rmmod membw && modprobe membw'
 check_equal "now the new module runs" "$(loaded_version)" "$new"
 check "membwtop shows a workload with that" shows_workload
 

@@ -13,6 +13,16 @@ loaded_version() {
 	cat /sys/module/membw/version
 }
 
+# with_traffic COMMAND...: the guest is quicker without, but the module tests its events as it loads.
+with_traffic() {
+	local status=0
+
+	xeon set cache=1
+	"$@" || status=$?
+	xeon set cache=0
+	return $status
+}
+
 # shows_workload [COMMAND...]: membwtop, run through COMMAND, ranks a reader first, at its rate.
 shows_workload() {
 	local table
@@ -29,7 +39,7 @@ shows_workload() {
 	awk -F, -v want=$((RATE_MIB << 20)) '
 		NR == 1 { for (i = 1; i <= NF; i++) at[$i] = i }
 		NR == 2 { name = $at["comm"]; rate = $at["read_bytes"] / $at["interval_s"] }
-		END { exit !(name == "read" && rate > 0.9 * want && rate < 1.1 * want) }' <<<"$table"
+		END { exit !(name == "\"read\"" && rate > 0.9 * want && rate < 1.1 * want) }' <<<"$table"
 }
 
 check_group_access() {

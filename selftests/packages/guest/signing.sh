@@ -42,14 +42,15 @@ check_refused "a key that is not enrolled is refused, and membwtop says why"
 
 remove_signature
 "$sign_file" sha256 /var/lib/dkms/mok.key /var/lib/dkms/mok.pub "$module"
-check "a module signed by hand with the enrolled key loads" sh -c 'modprobe membw && rmmod membw'
+check "a module signed by hand with the enrolled key loads" \
+	with_traffic sh -c 'modprobe membw && rmmod membw'
 
 rm "$module"
 cp /run/as-built "$built"
 depmod
 cp $examples/modules-load.conf /etc/modules-load.d/membw.conf
 install -D -m 644 $examples/modprobe.conf /etc/modprobe.d/membw.conf
-/lib/systemd/systemd-modules-load
+with_traffic /lib/systemd/systemd-modules-load
 must "the modules-load.d example loads DKMS's own build" test -e /sys/module/membw
 check_equal "the modprobe.d example applies" "$(</sys/kernel/membw/period_ms)" 1000
 check_equal "the kernel counts it as out of tree, and signed" "$(</sys/module/membw/taint)" O
@@ -59,7 +60,7 @@ check "membwtop shows a workload under lockdown" shows_workload
 
 rmmod membw
 must "lockdown is tightened" sh -c 'echo confidentiality >/sys/kernel/security/lockdown'
-must "the module loads there too" modprobe membw
+must "the module loads there too" with_traffic modprobe membw
 note "state: $(</sys/kernel/membw/state)"
 check "and membwtop shows a workload" shows_workload
 tap_done
