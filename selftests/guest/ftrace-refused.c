@@ -1,0 +1,50 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* If ftrace will not take the /proc hook, the module loads, and the device and sysfs work. */
+// machine: --kernel {6.1,6.12}
+#include <unistd.h>
+
+#include "lib/audit.h"
+#include "lib/device.h"
+#include "workloads/kernels.h"
+
+#define FTRACE_SWITCH	"/proc/sys/kernel/ftrace_enabled"
+
+static long long own_reads(int fd)
+{
+	const struct membw_task *row;
+	struct view view = {};
+	long long reads;
+
+	settle();
+	device_snapshot(fd, 0, &view);
+	row = view_process(&view, getpid());
+	reads = row ? bytes_traffic(&row->bytes).read : -ENODATA;
+	view_free(&view);
+	return reads;
+}
+
+int main(void)
+{
+	long long billed, truth;
+	int fd;
+
+	must(module_unload());
+	must(file_write(FTRACE_SWITCH, "0"));
+	tap_equal(module_load(""), 0, "the module loads with ftrace switched off");
+	tap_text(knob_text("state"), "degraded: no-proc-hook", "the state says what is missing");
+	tap_equal(process_traffic(getpid()).read, -ENOENT, "there is no /proc/<pid>/membw");
+
+	fd = device_open();
+	billed = own_reads(fd);
+	truth = true_traffic(XEON_PROCESS, getpid()).read;
+	make_traffic("read", 32);
+	billed = own_reads(fd) - billed;
+	truth = true_traffic(XEON_PROCESS, getpid()).read - truth;
+	tap_near((double)billed, (double)truth, 2, "the device has the process's reads");
+	tap_check(knob_number("read_bytes") >= truth, "sysfs has the machine's");
+	close(fd);
+
+	must(module_unload());
+	must(file_write(FTRACE_SWITCH, "1"));
+	return tap_done();
+}
