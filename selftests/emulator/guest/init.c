@@ -22,9 +22,11 @@
 #include <unistd.h>
 
 #include "../call.h"
+#include "../xeon.h"
 #include "relay.h"
 
 #define SYSLOG_READ_ALL		3
+#define KMEMLEAK_MIN_AGE	5
 /* Machine check, bad page, oops, warning, soft lockup. */
 #define BAD_TAINTS		(1 << 4 | 1 << 5 | 1 << 7 | 1 << 9 | 1 << 14)
 
@@ -118,7 +120,7 @@ static void enter_host_files(void)
 static void raise_loopback(void)
 {
 	struct ifreq request = { .ifr_name = "lo", .ifr_flags = IFF_UP };
-	int fd = socket(AF_INET, SOCK_DGRAM, 0);
+	int fd = socket(AF_UNIX, SOCK_DGRAM, 0);
 
 	if (ioctl(fd, SIOCSIFFLAGS, &request))
 		fail("lo");
@@ -149,6 +151,27 @@ static unsigned long taints(int fd)
 	return strtoul(text, NULL, 10);
 }
 
+/* What membw has lost shows once it is unloaded. kmemleak reports only old, unchanged objects. */
+static bool has_leaked(int kmemleak)
+{
+	char report[8192];
+	ssize_t length;
+
+	xeon_set("cache=0");
+	syscall(SYS_delete_module, "membw", O_NONBLOCK);
+	for (int i = 0; i < 2; i++) {
+		sleep(KMEMLEAK_MIN_AGE);
+		if (write(kmemleak, "scan", 4) < 0)
+			fail("scanning for leaks");
+	}
+	length = pread(kmemleak, report, sizeof(report), 0);
+	if (length < 0)
+		fail("reading the leaks");
+	for (ssize_t at = 0; at < length; at += 256)
+		relay_message("%.*s", (int)(length - at < 256 ? length - at : 256), report + at);
+	return length;
+}
+
 int main(void)
 {
 	char **command = read_strings("/job/command");
@@ -156,13 +179,14 @@ int main(void)
 	const char *parameters = read_strings("/job/parameters")[0];
 	bool terminal = !access("/job/terminal", F_OK);
 	int probe = open("/probe.ko", O_RDONLY), membw = open("/membw.ko", O_RDONLY);
-	int tainted, status;
+	int tainted, kmemleak, status;
 
 	environ = read_strings("/job/environment");
 	load_boot_modules();
 	enter_host_files();
 	raise_loopback();
 	tainted = open("/proc/sys/kernel/tainted", O_RDONLY | O_CLOEXEC);
+	kmemleak = open("/sys/kernel/debug/kmemleak", O_RDWR | O_CLOEXEC);
 	if (chdir(directory))
 		fail(directory);
 	if (load(probe, "") != ECANCELED)
@@ -171,6 +195,10 @@ int main(void)
 		load_membw(membw, parameters);
 
 	status = relay_run(command, terminal);
+	if (kmemleak >= 0 && has_leaked(kmemleak)) {
+		relay_message("vm: the kernel has leaked memory\n");
+		status = VM_FAILED;
+	}
 	if (taints(tainted) & BAD_TAINTS) {
 		relay_message("vm: the kernel has tainted itself with a warning or worse\n");
 		status = VM_FAILED;
