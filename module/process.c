@@ -91,6 +91,21 @@ static void pass_to_heir(struct membw_process *process, u64 now)
 	}
 }
 
+/*
+ * Nobody can see a closed heir's bytes any more, so go straight to its own. A
+ * zombie would otherwise keep the records of all its ended ancestors.
+ */
+static void skip_closed_heir(struct membw_process *process)
+{
+	struct membw_process *heir = process->heir;
+
+	if (atomic_read(&heir->open_threads) || !heir->heir)
+		return;
+	refcount_inc(&heir->heir->refs);
+	process->heir = heir->heir;
+	membw_process_put(heir);
+}
+
 void membw_process_bequeath(u64 now)
 {
 	struct membw_process *process, *next;
@@ -101,6 +116,7 @@ void membw_process_bequeath(u64 now)
 
 	list_for_each_entry_safe(process, next, &estates, estate) {
 		pass_to_heir(process, now);
+		skip_closed_heir(process);
 		if (refcount_read(&process->refs) == 1) {
 			list_del(&process->estate);
 			membw_process_put(process);
