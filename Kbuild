@@ -11,7 +11,7 @@ membw-y += $(addprefix module/imc/, \
 	imc.o boxes.o box.o slot.o socket.o generations.o \
 	msr.o pci.o mmio.o free_running.o discovery.o)
 
-ccflags-y := -include $(src)/module/compat/compat.h
+include $(src)/module/compat/Kbuild.include
 ccflags-y += -DMEMBW_VERSION='"$(shell cat $(src)/VERSION)"'
 
 # A call to ftrace at the hook's entry would be one more instruction in every switch.

@@ -16,6 +16,8 @@
 #include "records.h"
 #include "switch.h"
 
+#define CPUID_LEAF_PERFMON	0xa
+
 /**
  * struct switch_cpu - the hook's state on one CPU
  * @counters: never NULL: an unused slot points to @stopped
@@ -245,12 +247,11 @@ const struct task_struct *membw_switch_running(unsigned int cpu)
 
 void __init membw_switch_init(void)
 {
-	struct x86_pmu_capability pmu;
+	const union cpuid10_eax pmu = { .full = cpuid_eax(CPUID_LEAF_PERFMON) };
 	enum membw_slot slot;
 	unsigned int i;
 
-	perf_get_x86_pmu_capability(&pmu);
-	width_mask = GENMASK_ULL(pmu.bit_width_gp - 1, 0);
+	width_mask = GENMASK_ULL(pmu.split.bit_width - 1, 0);
 	for_each_possible_cpu(i) {
 		struct switch_cpu *cpu = per_cpu_ptr(&switch_cpus, i);
 

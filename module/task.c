@@ -79,7 +79,7 @@ unlock:
 }
 
 /* Unlike sched_process_fork, this also sees io_uring's threads. */
-void membw_task_new_probe(void *data, struct task_struct *task, unsigned long clone_flags)
+void membw_task_new_probe(void *data, struct task_struct *task, u64 clone_flags)
 {
 	/* Pid 0 is the idle task of a CPU that is coming up. */
 	int err = task->pid ? add_thread(task) : 0;
@@ -112,7 +112,7 @@ unsigned long membw_task_scan(void)
 /* @task must be kept from being freed. A rename meanwhile can mix the two names. */
 void membw_task_identify(struct membw_identity *identity, struct task_struct *task)
 {
-	identity->uid = task_euid(task);
+	identity->uid = task_cred_xxx(task, euid);
 	identity->kernel = task->flags & PF_KTHREAD;
 	memcpy(identity->comm, task->comm, sizeof(identity->comm));
 	identity->comm[sizeof(identity->comm) - 1] = '\0';
@@ -131,7 +131,7 @@ static void set_flags(struct membw_thread *thread, u8 flags)
 }
 
 /* The thread runs on for a while, so its record stays in the table. */
-void membw_task_exit_probe(void *data, struct task_struct *task)
+void membw_task_exit_probe(void *data, struct task_struct *task, bool group_dead)
 {
 	struct membw_exit *exit = NULL;
 	struct membw_thread *thread;

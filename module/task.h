@@ -6,8 +6,8 @@
 
 #include "records.h"
 
-void membw_task_new_probe(void *data, struct task_struct *task, unsigned long clone_flags);
-void membw_task_exit_probe(void *data, struct task_struct *task);
+void membw_task_new_probe(void *data, struct task_struct *task, u64 clone_flags);
+void membw_task_exit_probe(void *data, struct task_struct *task, bool group_dead);
 void membw_task_free_probe(void *data, struct task_struct *task);
 unsigned long membw_task_scan(void);
 

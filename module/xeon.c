@@ -229,15 +229,13 @@ static bool __init describes_this_cpu(const struct membw_xeon *xeon)
 
 int __init membw_xeon_identify(void)
 {
-	struct x86_pmu_capability pmu = {};
 	unsigned int i;
 
 	if (boot_cpu_data.x86_vendor != X86_VENDOR_INTEL) {
 		pr_err("no usable PMU: this is not an Intel CPU\n");
 		return -ENODEV;
 	}
-	perf_get_x86_pmu_capability(&pmu);
-	if (!pmu.num_counters_gp) {
+	if (!boot_cpu_has(X86_FEATURE_ARCH_PERFMON)) {
 		pr_err("no usable PMU: the kernel found no performance counters%s\n",
 		       boot_cpu_has(X86_FEATURE_HYPERVISOR) ? " in this virtual machine" : "");
 		return -ENODEV;
