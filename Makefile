@@ -32,7 +32,7 @@ lint:
 clean:
 	$(RM) -r build
 	$(RM) membw.* .membw.* .module-common.* Module.symvers .Module.* modules.order .modules.*
-	find module \( -name '*.o' -o -name '.*.cmd' -o -name '.*.d' \) -delete
+	find module \( -name '*.o' -o -name probed.h -o -name '.*.cmd' -o -name '.*.d' \) -delete
 
 help:
 	@echo 'make         build membw.ko for the running kernel (or KDIR), and build/membwtop'
