@@ -24,7 +24,9 @@ void layout_title(const struct layout *layout, int index, char *text, size_t siz
 {
 	const struct column *column = layout->columns[index];
 	const struct view *view = layout->selection->view;
-	bool estimated = column->counts & COUNTS_ESTIMATED && BIT(view->by) & KINDS_BILLED;
+	const char *state = layout->selection->ledger->interval.state;
+	__u32 estimates = has_word(state, "reads-from-llc-misses") ? COUNTS_ALL : COUNTS_ESTIMATED;
+	bool estimated = column->counts & estimates && BIT(view->by) & KINDS_BILLED;
 	const char *unit = view->accumulate ? " GB" : " MB/s";
 	char title[32];
 

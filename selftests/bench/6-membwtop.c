@@ -1,23 +1,26 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * One refresh of membwtop beside top and pidstat, with 1% of the threads busy.
- * A refresh is the difference between a longer and a shorter run of the
- * program, its time in the kernel included.
+ * A refresh is all that the program does from one sleep to the next, in the
+ * kernel too.
  *
  * needs: procps sysstat
  * timeout: 1800
  */
 #include <glob.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "lib/bench.h"
 
 #define MEMBWTOP	"$TMPDIR/membwtop"
-#define OUTPUT		"$TMPDIR/output-$(id -u)"
+#define REPLAYED	8
 
 struct usage {
 	double work, resident_mb, descriptors, threads;
@@ -37,55 +40,83 @@ static double entries_of(pid_t pid, const char *directory)
 	return count;
 }
 
-static double nanoseconds(struct timeval time)
+static double work_of(pid_t pid)
 {
-	return (double)time.tv_sec * 1e9 + (double)time.tv_usec * 1e3;
+	struct timespec time = {};
+	clockid_t clock;
+
+	if (bench_counts_instructions())
+		return (double)xeon_count(XEON_PROCESS, pid, XEON_INSTRUCTIONS);
+	if (!clock_getcpuclockid(pid, &clock))
+		clock_gettime(clock, &time);
+	return (double)(time.tv_sec * NSEC_PER_SEC + time.tv_nsec);
 }
 
-/* The last argument of @command is to be the number of refreshes. */
-static struct usage run(const char *command, int refreshes)
+static const char *output_path(void)
 {
-	pid_t pid = (pid_t)must(fork());
-	struct usage usage = {};
-	struct rusage resources;
-	int status;
+	return format("%s/output-%d", getenv("TMPDIR"), getuid());
+}
 
+static pid_t start(const char *command)
+{
+	pid_t pid;
+
+	unlink(output_path());
+	pid = (pid_t)must(fork());
 	if (!pid) {
-		execl("/bin/sh", "sh", "-c", format("exec %s %d >" OUTPUT, command, refreshes),
-		      NULL);
+		execl("/bin/sh", "sh", "-c", format("exec %s >>%s", command, output_path()), NULL);
 		_exit(EXIT_FAILURE);
 	}
-	for (int round = 0; !must(wait4(pid, &status, WNOHANG, &resources)); round++) {
-		if (round == 3) {
-			usage.descriptors = entries_of(pid, "fd");
-			usage.threads = entries_of(pid, "task");
-		}
-		/* With cold caches, every thread that runs has traffic and gets a row. */
-		if (bench_counts_instructions())
-			xeon_flush();
-		crowd_wake(crowd, threads / 100);
-		sleep_ms(1000);
+	return pid;
+}
+
+/* Returns the program's work so far, once it has printed and gone back to sleep. */
+static double await_refresh(pid_t pid)
+{
+	double work = 0;
+	struct stat output;
+
+	if (truncate(output_path(), 0) && errno != ENOENT)
+		bail_out("cannot empty the output");
+	/* With cold caches, every thread that runs has traffic and gets a row. */
+	if (bench_counts_instructions())
+		xeon_flush();
+	crowd_wake(crowd, threads / 100);
+	if (!eventually(!stat(output_path(), &output) && output.st_size, 600000))
+		bail_out("process %d printed nothing", pid);
+	while (work != work_of(pid)) {
+		work = work_of(pid);
+		sleep_ms(50);
 	}
-	if (status)
-		bail_out("'%s' failed", command);
-	usage.work = bench_counts_instructions() ?
-		     (double)xeon_count(XEON_PROCESS, pid, XEON_INSTRUCTIONS) :
-		     nanoseconds(resources.ru_utime) + nanoseconds(resources.ru_stime);
+	return work;
+}
+
+/* The mean of some @refreshes after the first. */
+static struct usage watch(const char *command, int refreshes)
+{
+	pid_t pid = start(command);
+	double before = await_refresh(pid);
+	struct rusage resources;
+	struct usage usage = {};
+
+	for (int i = 0; i < refreshes; i++)
+		usage.work = (await_refresh(pid) - before) / refreshes;
+	usage.descriptors = entries_of(pid, "fd");
+	usage.threads = entries_of(pid, "task");
+	kill(pid, SIGKILL);
+	must(wait4(pid, NULL, 0, &resources));
 	usage.resident_mb = (double)resources.ru_maxrss * 1024 / 1e6;
 	return usage;
 }
 
-/* At least @rows must have been printed in each refresh, or the figure would flatter. */
+/* At least @rows must have been printed, or the figure would flatter. */
 static struct usage own_refresh(const char *options, int rows, int refreshes)
 {
-	char *command = strdup(format(MEMBWTOP " %s -n", options));
-	struct usage shorter = run(command, 1), longer = run(command, 1 + refreshes);
+	struct usage usage = watch(format(MEMBWTOP " -i1 %s", options), refreshes);
 
-	if (shell("[ $(grep -o 6-membwtop " OUTPUT " | wc -l) -ge %d ]", rows * refreshes))
-		bail_out("'%s' printed too few rows", command);
-	longer.work = (longer.work - shorter.work) / refreshes;
-	free(command);
-	return longer;
+	if (shell("[ $(grep -o 6-membwtop %s | wc -l) -ge %d ]", output_path(), rows))
+		bail_out("'%s' printed too few rows", options);
+	return usage;
 }
 
 static double peer_refresh(const char *command)
@@ -93,7 +124,7 @@ static double peer_refresh(const char *command)
 	double work;
 
 	bench_setting_up(true);
-	work = run(command, 2).work - run(command, 1).work;
+	work = watch(command, 1).work;
 	bench_setting_up(false);
 	return work;
 }
@@ -129,31 +160,43 @@ static void every_format(double top)
 	}
 }
 
-static void replay(void)
+static void record(void)
 {
-	struct usage recording = own_refresh("-H --record $TMPDIR/recording", threads / 100, 4);
+	struct usage own = own_refresh("-H --record $TMPDIR/recording", threads / 100, 4);
 
-	compare("--record", recording.work, NULL, 0, 0);
-	limit("--record: resident", "MB", recording.resident_mb, 10);
-	if (shell("rm $TMPDIR/recording; " MEMBWTOP " -H --all --format json -n2 -o $TMPDIR/all"))
+	compare("-H --record", own.work, NULL, 0, 0);
+	limit("-H --record: resident", "MB", own.resident_mb, 10);
+}
+
+static void replay(double top)
+{
+	siginfo_t ended;
+	pid_t pid;
+
+	if (shell(MEMBWTOP " -H --all --format json -n1 -o $TMPDIR/one && "
+		  "for i in $(seq %d); do cat $TMPDIR/one; done >$TMPDIR/all", REPLAYED))
 		bail_out("cannot record");
-	compare("--replay of every row", own_refresh("--all --replay $TMPDIR/all", threads, 1).work,
-		NULL, 0, 0);
+	pid = start(MEMBWTOP " --all --replay $TMPDIR/all");
+	must(waitid(P_PID, pid, &ended, WEXITED | WNOWAIT));
+	compare("--all --replay", work_of(pid) / REPLAYED, "top -H -b", top, 1);
+	if (wait_for(pid))
+		bail_out("cannot replay");
 }
 
 static void as_root(bool every_path)
 {
-	double ratio = threads >= 2000 ? 0.05 : 1, top = peer_refresh("top -H -b -d1 -n");
+	double ratio = threads >= 2000 ? 0.05 : 1, top = peer_refresh("top -H -b -d1");
 	struct usage own = own_refresh("-H", threads / 100, 4);
 
 	compare("-H", own.work, "top -H -b", top, ratio);
-	compare("-H", own.work, "pidstat -t", peer_refresh("pidstat -t 1"), ratio);
+	compare("-H", own.work, "pidstat -t", peer_refresh("pidstat -t 10"), ratio);
 	limit("-H: resident", "MB", own.resident_mb, 10);
 	limit("-H: descriptors", "", own.descriptors, 4);
 	limit("-H: own threads", "", own.threads, 1);
+	record();
 	if (every_path) {
 		every_format(top);
-		replay();
+		replay(top);
 	}
 }
 
@@ -164,10 +207,10 @@ static void as_user(void)
 	become_user(ORDINARY_USER);
 	crowd = crowd_start(threads);
 	own = own_refresh("-H", threads / 100, 1);
-	compare("-H as a user", own.work, "top -H -b", peer_refresh("top -H -b -d1 -n"), 1);
+	compare("-H as a user", own.work, "top -H -b", peer_refresh("top -H -b -d1"), 1);
 	limit("-H as a user: resident", "MB", own.resident_mb, 10);
 	own = own_refresh("", 1, 2);
-	compare("as a user", own.work, "top -b", peer_refresh("top -b -d1 -n"), 1);
+	compare("as a user", own.work, "top -b", peer_refresh("top -b -d1"), 1);
 	reap(crowd.pid);
 }
 

@@ -240,14 +240,21 @@ enum line_result recording_parse(struct ledger *ledger, const char *line, size_t
 				 char error[static RECORDING_ERROR_SIZE])
 {
 	struct parser parser = { ledger, error, .spare_id = UINT64_MAX };
-	json_tokener *tokener = allocated(json_tokener_new());
 	enum json_tokener_error status;
+	json_tokener *tokener;
 	json_object *root;
 
 	*error = '\0';
 	/* After a crash, a file can end in blocks of zeros. */
 	while (length && (!line[length - 1] || isspace((unsigned char)line[length - 1])))
 		length--;
+	for (; length && isspace((unsigned char)*line); length--)
+		line++;
+	if (length && *line != '{') {
+		reject(&parser, "not a membwtop recording: the line is not a JSON object");
+		return LINE_BAD;
+	}
+	tokener = allocated(json_tokener_new());
 	root = json_tokener_parse_ex(tokener, line, (int)length);
 	status = json_tokener_get_error(tokener);
 	if (status == json_tokener_continue)

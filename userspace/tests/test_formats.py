@@ -14,7 +14,7 @@ import urllib.request
 
 import pytest
 from support import (FORMATS, KINDS, NAMES, START, TESTS, eventually, hostile_interval, interval,
-                     objects, replay, save, task)
+                     megabytes, objects, replay, save, task)
 
 
 def words(text):
@@ -77,9 +77,15 @@ def test_accumulated_totals(recording):
         "20 root 18.000 4.200 22.200 74.0 db".split()
 
 
-def test_cgroups_are_in_tree_order(recording):
-    assert [row["cgroup"] for row in objects(recording, "--by=cgroup")[0]["rows"]] == \
-        ["/", "/a", "/a/db", "/b", "/a-b"]
+def test_estimated_reads_are_marked(tmp_path):
+    assert "*READ" in replay(save(tmp_path, [interval(state="degraded: reads-from-llc-misses")]))
+
+
+def test_cgroups_are_in_tree_order(tmp_path):
+    ordered = {"/": 20, "/a": 9, "/a/y": 3, "/a/x": 1, "/b": 6, "/a-b": 5}
+    groups = [megabytes(read, 0, cgroup=path) for path, read in sorted(ordered.items())]
+    rows = objects(save(tmp_path, [interval(cgroups=groups)]), "--by=cgroup")[0]["rows"]
+    assert [row["cgroup"] for row in rows] == list(ordered)
 
 
 def test_bw_report(tmp_path):

@@ -66,7 +66,8 @@ def test_harmless_edits_change_nothing(recording, edit):
 @pytest.mark.parametrize("edit, message", [
     (lambda data: b"", "holds no interval"),
     (lambda data: b"time,pid\n", ":1: not a membwtop recording"),
-    (lambda data: b"[1]\n", ":1: not a membwtop recording"),
+    (lambda data: b"{}\n", ":1: not a membwtop recording"),
+    (lambda data: b"// night\n" + data, ":1: not a membwtop recording"),
     (lambda data: data[:50] + b"\n" + data, ":1: it is cut short"),
     (lambda data: data + data[:50] + b"\n" + data, ":4: it is cut short"),
     (lambda data: data.replace(b"\n", b"", 1), "its own line"),
