@@ -205,6 +205,12 @@ u64 membw_claim_pay_maybe(struct membw_claim *claim, const struct membw_pot *pot
 	return paid;
 }
 
+/* Whether a period in which it stakes nothing would neither pay nor teach it. */
+bool membw_claim_is_inert(const struct membw_claim *claim)
+{
+	return !membw_claim_is_open(claim) && claim->mean < SWING_LINES;
+}
+
 /* Gives up the claim, and takes its part out of the mean. What was learnt stays. */
 void membw_claim_withdraw(struct membw_claim *claim, struct membw_estimator *estimator)
 {

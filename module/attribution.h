@@ -77,9 +77,12 @@ u64 membw_claim_pay_sure(struct membw_claim *claim, const struct membw_pot *pot)
 u64 membw_claim_pay_maybe(struct membw_claim *claim, const struct membw_pot *pot);
 void membw_claim_withdraw(struct membw_claim *claim, struct membw_estimator *estimator);
 
+bool membw_claim_is_inert(const struct membw_claim *claim);
+
 static inline bool membw_claim_is_open(const struct membw_claim *claim)
 {
 	return claim->sure || claim->maybe;
 }
+
 
 #endif

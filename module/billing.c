@@ -138,17 +138,21 @@ static u64 draw_on_reserve(u64 *lines)
 	return drawn;
 }
 
-/* Bills the account's reads, and stakes its claim. Returns whether it counted anything. */
+/* Bills the account's reads, and stakes its claim. Returns whether it is to be paid. */
 bool membw_billing_collect(struct membw_billing *billing, struct membw_account *account)
 {
 	const struct membw_plan *plan = billing->plan;
 	u64 counts[MEMBW_SLOTS], sure = 0, maybe = 0;
 	bool counted = take_counts(billing, account, counts);
 
+	if (!counted && membw_claim_is_inert(&account->claim))
+		return false;
+
 	account->claim.idle_ms = min_t(u64, account->claim.idle_ms + billing->length_ms,
 				       MEMBW_LINGER_MS);
 	if (counted) {
 		account->claim.idle_ms = 0;
+		billing->strays |= account->kind == MEMBW_ACCOUNT_STRAYS;
 		membw_billing_touch(account, billing->now);
 		bill(billing, account, MEMBW_READ, counts[MEMBW_SLOT_READ]);
 		if (plan->mode == MEMBW_MODE_NUMA)
@@ -163,7 +167,7 @@ bool membw_billing_collect(struct membw_billing *billing, struct membw_account *
 			bill(billing, account, MEMBW_WRITE, draw_on_reserve(&maybe));
 	}
 	membw_claim_stake(&account->claim, &billing->pot, sure, maybe);
-	return counted;
+	return true;
 }
 
 void membw_billing_share_out(struct membw_billing *billing, bool isolated_tasks)

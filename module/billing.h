@@ -19,6 +19,7 @@
  * @written: bytes that the controllers wrote, by &enum membw_count
  * @checked: @written is whole, and so bounds what tasks are billed
  * @pot: the sharing out
+ * @strays: out: some raw counts were of threads without a record
  * @discarded: out: some raw counts were impossible, and were dropped
  */
 struct membw_billing {
@@ -30,10 +31,11 @@ struct membw_billing {
 	const u64 *written;
 	bool checked;
 	struct membw_pot pot;
+	bool strays;
 	bool discarded;
 };
 
-/* A period: collect from every active account, share out, then pay every one. */
+/* A period: collect from every active account, share out, then pay those that staked. */
 bool membw_billing_collect(struct membw_billing *billing, struct membw_account *account);
 void membw_billing_share_out(struct membw_billing *billing, bool isolated_tasks);
 void membw_billing_pay(const struct membw_billing *billing, struct membw_account *account);

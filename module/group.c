@@ -1,19 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The records of cgroups. None holds a reference to its cgroup. Bytes are
- * added to every ancestor as they are billed, so rmdir has nothing to fold.
+ * The records of cgroups. One is made when a task first needs it, and holds no
+ * reference to its cgroup. Bytes are added to every ancestor as they are
+ * billed, so rmdir has nothing to fold.
  */
 #include <linux/cgroup.h>
 
 #include "group.h"
 #include "pool.h"
-#include "scan.h"
-
-/*
- * Billing costs a step for each ancestor, and any user with a delegated cgroup
- * can nest more. Deeper cgroups count in their ancestor at this depth.
- */
-#define DEPTH_MAX	128
 
 struct membw_group *membw_root_group __ro_after_init;
 
@@ -21,9 +15,7 @@ static LLIST_HEAD(groups_with_strays);
 
 /* Guarded by membw_table_lock. Children come before their parents. */
 static LIST_HEAD(listed_groups);
-static unsigned long listed_count;
-
-static atomic_long_t generation;
+static unsigned long removals;
 
 /* Under RCU, or with IRQs off. */
 struct membw_group *membw_group_find(const struct cgroup *cgroup)
@@ -36,7 +28,8 @@ struct membw_group *membw_group_find(const struct cgroup *cgroup)
 /* rmdir takes a cgroup offline before its tracepoint. */
 static bool needs_record(const struct cgroup *cgroup)
 {
-	return cgroup->level <= DEPTH_MAX && READ_ONCE(cgroup->self.flags) & CSS_ONLINE;
+	return !cgroup->level || (cgroup->level <= MEMBW_GROUP_DEPTH_MAX &&
+				  READ_ONCE(cgroup->self.flags) & CSS_ONLINE);
 }
 
 /* The record of the task's cgroup, or else of the nearest ancestor that has one. */
@@ -112,7 +105,7 @@ void membw_group_drain_strays(void (*take)(struct membw_account *account))
 	}
 }
 
-/* Returns false if a record is needed and could not be made. */
+/* Returns whether the cgroup has a record now. */
 static bool add_group(struct cgroup *cgroup)
 {
 	struct cgroup *above = cgroup_parent(cgroup);
@@ -124,9 +117,9 @@ static bool add_group(struct cgroup *cgroup)
 
 	raw_spin_lock_irqsave(&membw_table_lock, flags);
 	parent = above ? membw_group_find(above) : NULL;
-	/* A cgroup seen alive under the lock has its rmdir or release still to come. */
-	done = membw_group_find(cgroup) || (above && !needs_record(cgroup));
-	if (!done && group && (parent || !above)) {
+	/* A cgroup seen alive under the lock has its rmdir probe still to come. */
+	done = membw_group_find(cgroup);
+	if (!done && group && needs_record(cgroup) && (parent || !above)) {
 		if (parent)
 			refcount_inc(&parent->refs);
 		group->parent = parent;
@@ -138,7 +131,6 @@ static bool add_group(struct cgroup *cgroup)
 
 		membw_table_add(&group->node, cgroup);
 		list_add(&group->listed, &listed_groups);
-		WRITE_ONCE(listed_count, listed_count + 1);
 		group = NULL;
 		done = true;
 	}
@@ -148,13 +140,23 @@ static bool add_group(struct cgroup *cgroup)
 	return done;
 }
 
-void membw_group_mkdir_probe(void *data, struct cgroup *cgroup, const char *path)
+/* Makes the records of the task's cgroup and its ancestors, as far as memory allows. */
+void membw_group_prepare(struct task_struct *task)
 {
-	if (cgroup->root != &cgrp_dfl_root)
-		return;
-	if (!add_group(cgroup))
-		membw_scan_request();
-	atomic_long_inc(&generation);
+	struct cgroup *own, *missing;
+
+	rcu_read_lock();
+	own = task_dfl_cgroup(task);
+	while (!needs_record(own))
+		own = cgroup_parent(own);
+
+	while (!membw_group_find(own)) {
+		for (missing = own; !membw_group_find(cgroup_parent(missing));)
+			missing = cgroup_parent(missing);
+		if (!add_group(missing))
+			break;
+	}
+	rcu_read_unlock();
 }
 
 static void put_table_reference(struct rcu_head *rcu)
@@ -162,58 +164,38 @@ static void put_table_reference(struct rcu_head *rcu)
 	membw_group_put(container_of(rcu, struct membw_group, rcu));
 }
 
-/* Comes for every cgroup, even one whose mkdir failed after a scan had seen it. */
-void membw_group_release_probe(void *data, struct cgroup *cgroup, const char *path)
+/* Not at its release, which page cache can put off for days. */
+void membw_group_rmdir_probe(void *data, struct cgroup *cgroup, const char *path)
 {
 	struct membw_group *group;
 	unsigned long flags;
+
+	if (cgroup->root != &cgrp_dfl_root)
+		return;
 
 	raw_spin_lock_irqsave(&membw_table_lock, flags);
 	group = membw_group_find(cgroup);
 	if (group) {
 		membw_table_remove(&group->node);
 		list_del(&group->listed);
-		WRITE_ONCE(listed_count, listed_count - 1);
 	}
+	WRITE_ONCE(removals, removals + 1);
 	raw_spin_unlock_irqrestore(&membw_table_lock, flags);
 
 	if (group)
 		call_rcu(&group->rcu, put_table_reference);
 }
 
-/* Page cache can put off a cgroup's release for days, so the record goes now. */
-void membw_group_rmdir_probe(void *data, struct cgroup *cgroup, const char *path)
-{
-	if (cgroup->root != &cgrp_dfl_root)
-		return;
-	membw_group_release_probe(data, cgroup, path);
-	atomic_long_inc(&generation);
-}
-
-/* Makes a record for each cgroup that lacks one. Returns how many still do. */
-unsigned long membw_group_scan(void)
-{
-	struct cgroup_subsys_state *css;
-	unsigned long missing = 0;
-
-	rcu_read_lock();
-	css_for_each_descendant_pre(css, &cgrp_dfl_root.cgrp.self)
-		if (needs_record(css->cgroup) && !membw_group_find(css->cgroup) &&
-		    !add_group(css->cgroup))
-			missing++;
-	rcu_read_unlock();
-	return missing;
-}
-
+/* All cgroups, with a record or not. */
 unsigned long membw_group_count(void)
 {
-	return READ_ONCE(listed_count);
+	return READ_ONCE(cgrp_dfl_root.cgrp.nr_descendants) + 1;
 }
 
-/* Changes whenever a cgroup is made or removed. */
+/* Grows by one for each cgroup that is made or removed. */
 unsigned long membw_group_generation(void)
 {
-	return atomic_long_read(&generation);
+	return membw_group_count() + 2 * READ_ONCE(removals);
 }
 
 int __init membw_group_init(void)

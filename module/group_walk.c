@@ -52,6 +52,9 @@ static bool describe(struct membw_group_view *view, struct cgroup *cgroup,
 	if (group) {
 		view->bytes = memcpy(bytes, group->bytes, sizeof(group->bytes));
 		view->changed_ns = group->changed_ns;
+	} else if (cgroup->level <= MEMBW_GROUP_DEPTH_MAX) {
+		/* No task has been in it. */
+		view->bytes = memset(bytes, 0, sizeof(group->bytes));
 	}
 	return true;
 }
@@ -71,9 +74,11 @@ int membw_group_walk(const struct cgroup_namespace *namespace,
 	int err = 0;
 
 	lockdep_assert_held(&membw_lock);
-	trail = kzalloc(sizeof(*trail), GFP_KERNEL);
+	trail = kmalloc(sizeof(*trail), GFP_KERNEL);
 	if (!trail)
 		return -ENOMEM;
+	trail->length = 0;
+	trail->depth = 0;
 
 	rcu_read_lock();
 	css_for_each_descendant_pre(css, &top->self) {

@@ -210,37 +210,45 @@ static void gather(void)
 	membw_group_drain_strays(activate);
 }
 
-/* Bills one period. Returns whether any of it was counted for threads without a record. */
-bool membw_ledger_post(struct membw_billing *billing)
+/* cond_resched() costs as much as a look at a quiet account. */
+static void pace(unsigned int *visits)
+{
+	if (!(++*visits % 64))
+		cond_resched();
+}
+
+/* Bills one period. */
+void membw_ledger_post(struct membw_billing *billing)
 {
 	struct membw_account *account, *next;
-	bool strays = false;
+	unsigned int visits = 0;
+	LIST_HEAD(staked);
 
 	lockdep_assert_held(&membw_lock);
 	now = billing->now;
 	billing->counted_since = min(billing->counted_since, oldest_isolated_ns);
 	gather();
 
-	list_for_each_entry(account, &active, link) {
+	list_for_each_entry_safe(account, next, &active, link) {
 		if (account->kind == MEMBW_ACCOUNT_THREAD)
 			note_flags(membw_account_thread(account));
 		if (membw_billing_collect(billing, account))
-			strays |= account->kind == MEMBW_ACCOUNT_STRAYS;
-		cond_resched();
+			list_move_tail(&account->link, &staked);
+		pace(&visits);
 	}
 
 	membw_billing_share_out(billing, note_isolated());
-	list_for_each_entry(account, &active, link) {
+	list_for_each_entry(account, &staked, link) {
 		membw_billing_pay(billing, account);
-		cond_resched();
+		pace(&visits);
 	}
+	list_splice_tail(&staked, &active);
 
 	membw_process_bequeath(now);
 	list_for_each_entry_safe(account, next, &active, link) {
 		review(account);
-		cond_resched();
+		pace(&visits);
 	}
-	return strays;
 }
 
 /* For a change of mode, which changes what a claim means. */

@@ -10,7 +10,7 @@ struct membw_thread;
 typedef int membw_thread_visitor(const struct membw_thread *thread, void *data);
 
 /* All of these need membw_lock. */
-bool membw_ledger_post(struct membw_billing *billing);
+void membw_ledger_post(struct membw_billing *billing);
 void membw_ledger_drop_claims(void);
 int membw_ledger_for_each_thread(u64 since, void *data, membw_thread_visitor *visit);
 

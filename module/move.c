@@ -42,6 +42,7 @@ bool membw_move_note(struct task_struct *task)
 	bool misplaced = false, running = false;
 	unsigned long flags;
 
+	membw_group_prepare(task);
 	if (atomic_read(&pending) < PENDING_MAX)
 		left = membw_pool_take(MEMBW_POOL_THREAD);
 

@@ -107,7 +107,8 @@ void membw_period_publish(enum membw_coverage coverage)
 		passing |= MEMBW_STATE_RECORDS_SHORT;
 
 	raw_write_seqcount_begin(&publishing);
-	if (membw_ledger_post(&billing))
+	membw_ledger_post(&billing);
+	if (billing.strays)
 		passing |= MEMBW_STATE_RECORDS_SHORT;
 	if (coverage == MEMBW_LOST || billing.discarded)
 		passing |= MEMBW_STATE_COUNTERS_LOST;

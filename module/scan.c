@@ -2,7 +2,6 @@
 /* Making the records that no probe made: at load, and after memory was short. */
 #include <linux/atomic.h>
 
-#include "group.h"
 #include "pool.h"
 #include "scan.h"
 #include "task.h"
@@ -15,14 +14,7 @@ void membw_scan_request(void)
 	atomic_set(&requested, 1);
 }
 
-static unsigned long scan(void)
-{
-	unsigned long missing = membw_group_scan();
-
-	return missing + membw_task_scan();
-}
-
-/* Returns whether any record was found to be missing, even if it is there now. */
+/* Returns whether a scan was asked for, and so some record was missing. */
 bool membw_scan_if_requested(void)
 {
 	unsigned long missing;
@@ -31,10 +23,10 @@ bool membw_scan_if_requested(void)
 		return false;
 
 	/* A scan cannot sleep, so the first finds out how much to set aside. */
-	missing = scan();
+	missing = membw_task_scan();
 	if (missing) {
 		membw_pools_fill(missing);
-		if (scan())
+		if (membw_task_scan())
 			membw_scan_request();
 	}
 	return true;

@@ -26,10 +26,8 @@ static void insert_thread(struct membw_thread *thread, struct task_struct *task,
 	INIT_LIST_HEAD(&thread->account.link);
 	/* Under the lock, so that a move is either seen here or finds the record. */
 	thread->account.group = membw_group_get(task, &misplaced);
-	if (misplaced) {
+	if (misplaced)
 		thread->flags |= MEMBW_THREAD_MISPLACED;
-		membw_scan_request();
-	}
 	if (task->flags & PF_EXITING)
 		thread->flags |= MEMBW_THREAD_EXITED;
 
@@ -38,7 +36,7 @@ static void insert_thread(struct membw_thread *thread, struct task_struct *task,
 	membw_table_add(&thread->node, task);
 }
 
-/* Returns 0, -EEXIST, or -ENOMEM. */
+/* Returns 0, -EEXIST, -ENOMEM, or -EAGAIN if the record is there but not its cgroup's. */
 static int add_thread(struct task_struct *task)
 {
 	struct membw_thread *thread = membw_pool_take(MEMBW_POOL_THREAD);
@@ -47,6 +45,7 @@ static int add_thread(struct task_struct *task)
 	unsigned long flags;
 	int err = -EEXIST;
 
+	membw_group_prepare(task);
 	if (thread && thread_group_leader(task))
 		process = membw_pool_take(MEMBW_POOL_PROCESS);
 
@@ -67,9 +66,9 @@ static int add_thread(struct task_struct *task)
 		err = -ENOMEM;
 		goto unlock;
 	}
+	err = thread->flags & MEMBW_THREAD_MISPLACED ? -EAGAIN : 0;
 	thread = NULL;
 	process = NULL;
-	err = 0;
 unlock:
 	raw_spin_unlock_irqrestore(&membw_table_lock, flags);
 
@@ -84,8 +83,8 @@ void membw_task_new_probe(void *data, struct task_struct *task, u64 clone_flags)
 	/* Pid 0 is the idle task of a CPU that is coming up. */
 	int err = task->pid ? add_thread(task) : 0;
 
-	/* A scan can see a child before fork has put it in its cgroup. */
-	if (err == -ENOMEM || (err == -EEXIST && !membw_move_note(task)))
+	/* A scan can have seen the child before fork put it in its cgroup. */
+	if (err == -ENOMEM || (err && !membw_move_note(task)))
 		membw_scan_request();
 }
 
@@ -95,15 +94,18 @@ unsigned long membw_task_scan(void)
 	struct task_struct *leader, *task;
 	const struct membw_thread *thread;
 	unsigned long missing = 0;
+	int err;
 
 	/* The free probe of any task seen here waits for this read-side section. */
 	rcu_read_lock();
 	for_each_process_thread(leader, task) {
 		thread = membw_thread_find(task);
-		if (!thread)
-			missing += add_thread(task) == -ENOMEM;
-		else if (READ_ONCE(thread->flags) & MEMBW_THREAD_MISPLACED)
+		if (!thread) {
+			err = add_thread(task);
+			missing += err && err != -EEXIST;
+		} else if (READ_ONCE(thread->flags) & MEMBW_THREAD_MISPLACED) {
 			missing += !membw_move_note(task);
+		}
 	}
 	rcu_read_unlock();
 	return missing;
