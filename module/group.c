@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The records of cgroups. One is made when a task first needs it, and holds no
- * reference to its cgroup. Bytes are added to every ancestor as they are
- * billed, so rmdir has nothing to fold.
+ * The records of cgroups. One is made at mkdir, or else when a task first needs
+ * it, and holds no reference to its cgroup. Bytes are added to every ancestor
+ * as they are billed, so rmdir has nothing to fold.
  */
 #include <linux/cgroup.h>
 
@@ -140,13 +140,11 @@ static bool add_group(struct cgroup *cgroup)
 	return done;
 }
 
-/* Makes the records of the task's cgroup and its ancestors, as far as memory allows. */
-void membw_group_prepare(struct task_struct *task)
+/* Makes the records of a cgroup and its ancestors, as far as memory allows. Under RCU. */
+static void add_lineage(struct cgroup *own)
 {
-	struct cgroup *own, *missing;
+	struct cgroup *missing;
 
-	rcu_read_lock();
-	own = task_dfl_cgroup(task);
 	while (!needs_record(own))
 		own = cgroup_parent(own);
 
@@ -156,6 +154,22 @@ void membw_group_prepare(struct task_struct *task)
 		if (!add_group(missing))
 			break;
 	}
+}
+
+void membw_group_prepare(struct task_struct *task)
+{
+	rcu_read_lock();
+	add_lineage(task_dfl_cgroup(task));
+	rcu_read_unlock();
+}
+
+/* Ahead of need, as memory may be short by the time that a task comes. */
+void membw_group_mkdir_probe(void *data, struct cgroup *cgroup, const char *path)
+{
+	if (cgroup->root != &cgrp_dfl_root)
+		return;
+	rcu_read_lock();
+	add_lineage(cgroup);
 	rcu_read_unlock();
 }
 

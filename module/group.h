@@ -28,6 +28,7 @@ void membw_group_drain_strays(void (*take)(struct membw_account *account));
 unsigned long membw_group_count(void);
 unsigned long membw_group_generation(void);
 
+void membw_group_mkdir_probe(void *data, struct cgroup *cgroup, const char *path);
 void membw_group_rmdir_probe(void *data, struct cgroup *cgroup, const char *path);
 
 int membw_group_init(void);

@@ -10,7 +10,7 @@ struct cgroup_namespace;
  * struct membw_group_view - one cgroup, as a walk shows it
  * @id: the cgroup's
  * @parent_id: 0 for the top of the walk
- * @bytes: by &enum membw_count, or NULL if it is too deep to have its own
+ * @bytes: by &enum membw_count; NULL if it is too deep, or memory too short
  * @changed_ns: the last period in which @bytes grew
  * @path: from the top of the walk
  * @path_length: without the NUL

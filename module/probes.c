@@ -28,6 +28,7 @@ static const struct {
 	PROBE(sched_process_exit, membw_task_exit_probe),
 	PROBE(cgroup_rmdir, membw_group_rmdir_probe),
 	PROBE(cgroup_attach_task, membw_move_probe),
+	PROBE(cgroup_mkdir, membw_group_mkdir_probe),
 	PROBE(task_newtask, membw_task_new_probe),
 	PROBE(sched_switch, membw_switch_probe),
 };

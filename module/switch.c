@@ -34,7 +34,7 @@
  */
 struct switch_cpu {
 	struct perf_event *counters[MEMBW_SLOTS];
-	local64_t last[MEMBW_SLOTS];
+	u64 last[MEMBW_SLOTS];
 	const struct task_struct *running;
 	bool inspect;
 
@@ -53,15 +53,6 @@ static u64 width_mask __ro_after_init;
 /* Stands in for an absent counter, which saves the hook a test. */
 static struct perf_event stopped __ro_after_init = { .state = PERF_EVENT_STATE_OFF };
 
-/* The kernel's own has a tracepoint, whose call would make the hook save five registers. */
-static __always_inline u64 read_pmc(u32 index)
-{
-	u64 low, high;
-
-	asm volatile("rdpmc" : "=a" (low), "=d" (high) : "c" (index));
-	return high << 32 | low;
-}
-
 /*
  * What perf would report, without its indirect call and without writing to its
  * state. perf moves a counter and reloads it as it pleases, so nothing about
@@ -72,29 +63,39 @@ static __always_inline u64 read_counter(const struct switch_cpu *cpu, enum membw
 {
 	const struct perf_event *counter = cpu->counters[slot];
 	u64 count, pending;
+	bool overflowed;
 
 	if (unlikely(counter->state != PERF_EVENT_STATE_ACTIVE))
 		return local64_read(&counter->count);
 	do {
 		count = local64_read(&counter->count);
-		pending = read_pmc(counter->hw.event_base_rdpmc) -
-			  local64_read(&counter->hw.prev_count);
-	} while (unlikely(count != local64_read(&counter->count)));
+		/* In C the loads would be volatile, and the kernel's rdpmc has a tracepoint. */
+		asm volatile("rdpmc\n\t"
+			     "shl $32, %%rdx\n\t"
+			     "or %%rdx, %[pending]\n\t"
+			     "sub %[prev_count], %[pending]\n\t"
+			     "cmp %[count_now], %[count]"
+			     : [pending] "=&a" (pending), "=@ccne" (overflowed)
+			     : "c" (counter->hw.event_base_rdpmc), [count] "r" (count),
+			       [prev_count] "m" (counter->hw.prev_count),
+			       [count_now] "m" (counter->count)
+			     : "rdx");
+	} while (unlikely(overflowed));
 
 	return count + (pending & width_mask);
 }
 
 static __always_inline u64 advance(struct switch_cpu *cpu, enum membw_slot slot)
 {
-	u64 counted = read_counter(cpu, slot) - local64_read(&cpu->last[slot]);
+	u64 counted = read_counter(cpu, slot) - cpu->last[slot];
 
-	local64_add(counted, &cpu->last[slot]);
+	cpu->last[slot] += counted;
 	return counted;
 }
 
 static __always_inline void skip(struct switch_cpu *cpu, enum membw_slot slot)
 {
-	local64_set(&cpu->last[slot], read_counter(cpu, slot));
+	cpu->last[slot] = read_counter(cpu, slot);
 }
 
 static __always_inline void charge(struct switch_cpu *cpu, struct membw_thread *thread,
