@@ -1,9 +1,12 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
-# The second kernel, which trusts DKMS's key. The steps are those of Documentation/fleet.md.
+# The kernel trusts the key that DKMS signs with. The steps are those of Documentation/fleet.md.
 # shellcheck source=selftests/packages/guest/lib.sh
 . ./lib.sh
 
+mok_signing_key=/var/lib/dkms/mok.key mok_certificate=/var/lib/dkms/mok.pub
+# shellcheck source=/dev/null
+. /etc/dkms/framework.conf
 examples=/usr/share/doc/membw-dkms/examples
 module=$(modinfo -n membw)
 sign_file=/lib/modules/$(uname -r)/build/scripts/sign-file
@@ -18,8 +21,8 @@ check_refused() {
 }
 
 check_equal "DKMS has signed this kernel's build" \
-	"$(modinfo -F signer membw), $(modinfo -F vermagic membw | cut -d ' ' -f 1)" \
-	"DKMS module signing key, $(uname -r)"
+	"subject=CN = $(modinfo -F signer membw), $(modinfo -F vermagic membw | cut -d ' ' -f 1)" \
+	"$(openssl x509 -inform DER -in $mok_certificate -noout -subject), $(uname -r)"
 cp "$module" /run/as-built
 # From here on the module is a plain file, whatever DKMS made it.
 if [[ $module == *.xz ]]; then
@@ -41,7 +44,7 @@ must "sign-file signs with another key" "$sign_file" sha256 /run/other.key /run/
 check_refused "a key that is not enrolled is refused, and membwtop says why"
 
 remove_signature
-"$sign_file" sha256 /var/lib/dkms/mok.key /var/lib/dkms/mok.pub "$module"
+"$sign_file" sha256 $mok_signing_key $mok_certificate "$module"
 check "a module signed by hand with the enrolled key loads" \
 	with_traffic sh -c 'modprobe membw && rmmod membw'
 
