@@ -19,7 +19,7 @@ uninstall:
 # The files of each package, and nothing else.
 install-module:
 	install -d '$(dkms_source)' '$(DESTDIR)$(DOCDIR)'
-	find Kbuild VERSION dkms.conf module uapi -type f ! -name '.*' ! -name '*.o' \
+	find Kbuild VERSION dkms.conf module uapi -type f ! -name '.*' ! -name '*.o' ! -name probed.h \
 		-exec cp --parents -t '$(dkms_source)' {} +
 	cp -R -t '$(DESTDIR)$(DOCDIR)' *.md Documentation packaging/examples
 	chmod -R go=rX '$(dkms_source)' '$(DESTDIR)$(DOCDIR)'

@@ -15,16 +15,23 @@ in_root() {
 	env -u MAKEFLAGS make -s DESTDIR="$root" "$@"
 }
 
+dkms_setting() {
+	(cd / && bash -c '. "$0" && echo "${!1}"' "$source/dkms.conf" "$1")
+}
+
 mkdir -p "$root"/opt/bin "$root"/usr/src
 touch "$root/opt/bin/other"
 before=$(find "$root" | sort)
 
 check "make install works" in_root install PREFIX=/opt
 check_equal "membwtop has the version" "$("$root/opt/bin/membwtop" --version)" "membwtop $version"
-check_equal "so has dkms.conf" "$(cd / && bash -c '. "$0" && echo "$PACKAGE_VERSION"' "$source/dkms.conf")" \
-	"$version"
+check_equal "so has dkms.conf" "$(dkms_setting PACKAGE_VERSION)" "$version"
+check_equal "dkms.conf skips just the kernels that Kbuild would refuse" \
+	"$(dkms_setting BUILD_EXCLUSIVE_CONFIG | sed s/CONFIG_//g)" \
+	"$(sed -n '/^membw-options/,/[^\]$/p' module/compat/Kbuild.include | grep -oE '[A-Z][A-Z0-9_]+' | xargs)"
 check "the changelog has a section for it" grep -qxF "## $version" CHANGELOG.md
-check "DKMS gets the module's source whole" diff -r -x '.*' -x '*.o' module "$source/module"
+check "DKMS gets the module's source whole" diff -r -x '.*' -x '*.o' -x probed.h \
+	module "$source/module"
 check_equal "all may read every file, and only the owner write" \
 	"$(find "$root"/*/* -type f ! -name other \( ! -perm -444 -o -perm /022 \))" ''
 
