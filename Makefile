@@ -14,15 +14,16 @@ module:
 membwtop:
 	$(MAKE) -C userspace
 
-demo:
+prerequisites:
+	@scripts/need python3 libjson-c-dev libkmod-dev libncurses-dev libsmartcols-dev
+
+demo: prerequisites
 	@selftests/demo
 
-test:
-	@scripts/need python3
+test: prerequisites
 	@selftests/run $(TESTS)
 
-bench:
-	@scripts/need python3
+bench: prerequisites
 	@selftests/bench/run $(BENCH)
 
 lint:
@@ -44,4 +45,4 @@ help:
 
 include packaging/targets.mk
 
-.PHONY: all module membwtop demo test bench lint clean help
+.PHONY: all module membwtop prerequisites demo test bench lint clean help

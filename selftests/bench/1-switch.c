@@ -79,6 +79,8 @@ static double added(enum monitor monitor, enum pair_kind kind, enum switch_cost 
 
 static void work_row(enum pair_kind kind, enum monitor peer, const char *detail)
 {
+	if (bench_counts_instructions() && added(peer, kind, COST_WORK) <= 0)
+		bail_out("%s was not monitoring", monitor_names[peer]);
 	bench_row(&(struct row){
 		.path = format("switch %s%s", kind_names[kind], detail),
 		.own = added(MEMBW, kind, COST_WORK),
@@ -131,6 +133,8 @@ int main(void)
 
 	bench_use_module(true);
 	compose_commands();
+	/* Until some controller has been enabled, as by systemd, no group has perf_event either. */
+	must(file_write(CGROUP_ROOT "/cgroup.subtree_control", "+pids"));
 	pairs_start();
 	for (int monitor = 0; monitor < MONITORS; monitor++)
 		measure(monitor);

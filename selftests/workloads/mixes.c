@@ -4,6 +4,7 @@
  * by the default mode and by retired stores, on identical seeded runs.
  *
  *	mixes				every pair of kernels and some larger mixes, as a test
+ *	mixes [-x MIX]... [--no-pairs]	the same, without some
  *	mixes --modes			what each mode gives up
  *	mixes [-m MODE]... [-s SEED] MIX...	these mixes, task by task; see mix.h
  */
@@ -36,6 +37,8 @@ static const char *const larger[] = {
 };
 
 static uint64_t seed = 1;
+/* Each has a space on both sides. */
+static char left_out[1024] = " ";
 
 static double misplaced_in(const char *mode, const char *spec, struct mix *mix)
 {
@@ -56,19 +59,25 @@ static bool is_open_case(const char *spec)
 static void judge(const char *spec)
 {
 	struct mix mix, by_stores;
-	double own = misplaced_in("default", spec, &mix);
-	double peer = misplaced_in("stores", spec, &by_stores);
-	bool on_target = (own <= TARGET_PERCENT || is_open_case(spec)) && own <= peer + 1;
+	double own, peer;
+	bool on_target;
 
+	if (strstr(left_out, format(" %s ", spec))) {
+		tap_note("left out: %s", spec);
+		return;
+	}
+	own = misplaced_in("default", spec, &mix);
+	peer = misplaced_in("stores", spec, &by_stores);
+	on_target = (own <= TARGET_PERCENT || is_open_case(spec)) && own <= peer + 1;
 	if (!tap_check(on_target && mix_read_error(&mix) <= 2,
 		       "%-24s misplaced %5.1f%%, by stores %7.1f%%; reads off by %.1f%%%s", spec,
 		       own, peer, mix_read_error(&mix), is_open_case(spec) ? " (open case)" : ""))
 		mix_print(&mix);
 }
 
-static int judge_all(void)
+static int judge_all(bool with_pairs)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(paired); i++)
+	for (size_t i = 0; with_pairs && i < ARRAY_SIZE(paired); i++)
 		for (size_t j = i + 1; j < ARRAY_SIZE(paired); j++)
 			judge(strdupa(format("%s+%s", paired[i], paired[j])));
 	for (size_t i = 0; i < ARRAY_SIZE(larger); i++)
@@ -112,22 +121,33 @@ static void show(const char *spec, const char *mode)
 
 int main(int argc, char **argv)
 {
-	static const struct option known[] = { { "modes", no_argument, NULL, 'M' }, {} };
+	static const struct option known[] = {
+		{ "modes", no_argument, NULL, 'M' },
+		{ "no-pairs", no_argument, NULL, 'P' },
+		{}
+	};
 	const char *modes[MODES_MAX] = { "default" };
+	bool with_pairs = true;
 	int letter, count = 0;
 
-	while ((letter = getopt_long(argc, argv, "m:s:", known, NULL)) != -1) {
+	while ((letter = getopt_long(argc, argv, "m:s:x:", known, NULL)) != -1) {
 		if (letter == 'M')
 			return compare_modes();
-		if (letter == 'm' && count < MODES_MAX)
+		if (letter == 'P')
+			with_pairs = false;
+		else if (letter == 'm' && count < MODES_MAX)
 			modes[count++] = optarg;
+		else if (letter == 'x')
+			snprintf(left_out, sizeof(left_out), "%s",
+				 format("%s%s ", left_out, optarg));
 		else if (letter == 's')
 			seed = strtoull(optarg, NULL, 10);
 		else
-			bail_out("usage: mixes [--modes] [-m MODE]... [-s SEED] [MIX]...");
+			bail_out(
+				"usage: mixes [--modes] [--no-pairs] [-x MIX] [-m MODE] [-s SEED] [MIX]");
 	}
 	if (optind == argc)
-		return judge_all();
+		return judge_all(with_pairs);
 
 	for (int i = optind; i < argc; i++)
 		for (int m = 0; m < (count ?: 1); m++)
