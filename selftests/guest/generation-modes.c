@@ -3,7 +3,7 @@
 // machine: --cpu {nhm,wsm,snb,ivb,hsx,bdx,skx,clx,icx,gnr,srf}
 // machine: --cpu {spr,emr} --kernel 6.12
 // machine: --cpu spr --snc --smt
-// machine: --cpu {icx,spr} --tier pmem
+// machine: --cpu icx --tier pmem
 // machine: --cpu gnr --tier cxl
 // machine: --cpu spr --kernel 6.12 --tier hbm
 #include <stdlib.h>

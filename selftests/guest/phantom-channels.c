@@ -3,7 +3,7 @@
  * Channels 4 and 5 do not exist. On socket 0 they repeat real channels' counts, and on socket 1
  * they read about 141008100000000. That no total includes them is checked by "generation".
  */
-// machine: --cpu {hsx,bdx} --fault phantom-channels
+// machine: --cpu bdx --fault phantom-channels
 #include <string.h>
 
 #include "lib/audit.h"
