@@ -17,6 +17,11 @@
 #define MAX_STORES_PER_NS	16
 /* The CPUs are flushed a little before a period's timestamp is taken. */
 #define FLUSH_SLACK_NS		(100 * NSEC_PER_MSEC)
+/*
+ * Any stream of reads pushes the stack's and the kernel's dirty lines out of
+ * L1, and they stay in L2. Up to this fraction of the reads, that is no update.
+ */
+#define BACKGROUND_PARTS	16
 /* Keeps a period's stores within a claim's range. */
 #define STORES_PER_WEIGHT	32
 /* The largest L2 of any generation. An L3 from Skylake on does not include it. */
@@ -127,6 +132,8 @@ static void reckon_claims(const struct membw_plan *plan, const u64 *counts, u64 
 		*sure = mul_u64_u64_div_u64(stored, second, read + second);
 		*maybe = stored - *sure;
 	}
+	if (*maybe < read / BACKGROUND_PARTS)
+		*maybe = 0;
 }
 
 static u64 draw_on_reserve(u64 *lines)

@@ -124,10 +124,15 @@ static int start_cpu(unsigned int number)
 	struct perf_event *counter;
 	unsigned int slot;
 
-	/* Taking a counter back from another tool would corrupt its counts. */
-	for (slot = 0; slot < MEMBW_SLOTS; slot++)
-		if (!slot_is_well(cpu, slot) && READ_ONCE(cpu->tampered[slot]) != MEMBW_TAKEN)
+	for (slot = 0; slot < MEMBW_SLOTS; slot++) {
+		/* Any change has perf program all our counters again, over the other tool's. */
+		if (READ_ONCE(cpu->tampered[slot]) == MEMBW_TAKEN) {
+			slots = 0;
+			break;
+		}
+		if (!slot_is_well(cpu, slot))
 			slots |= BIT(slot);
+	}
 	release_slots(number, slots);
 
 	for_each_set_bit(slot, &slots, MEMBW_SLOTS) {
@@ -173,9 +178,10 @@ void membw_cpus_stop(void)
 	running_plan = NULL;
 }
 
-static bool needs_flush(int cpu, void *unused)
+/* With @idle_too set, idle CPUs are woken as well. */
+static bool needs_flush(int cpu, void *idle_too)
 {
-	return membw_switch_running(cpu) && !membw_cpu_is_isolated(cpu);
+	return (idle_too || membw_switch_running(cpu)) && !membw_cpu_is_isolated(cpu);
 }
 
 /*
@@ -195,13 +201,14 @@ bool membw_cpus_flush(void)
 	/* A flush can find a counter restored, which does not bring back the gap. */
 	for_each_online_cpu(cpu)
 		well &= cpu_is_well(cpu);
-	on_each_cpu_cond(needs_flush, flush_this_cpu, NULL, true);
+	/* A tool that has touched one CPU has likely touched all: mend them together. */
+	on_each_cpu_cond(needs_flush, flush_this_cpu, repair && !well ? &repair : NULL, true);
 
 	for_each_online_cpu(cpu) {
 		bool isolated = membw_cpu_is_isolated(cpu), sick = !cpu_is_well(cpu);
 
 		well &= !sick;
-		if (isolated)
+		if (!needs_flush(cpu, NULL))
 			membw_switch_inspect_next(cpu);
 		if (repair && (sick || pushed_slots(cpu)) &&
 		    !(isolated && membw_switch_running(cpu))) {

@@ -28,8 +28,12 @@ struct membw_group *membw_group_find(const struct cgroup *cgroup)
 /* rmdir takes a cgroup offline before its tracepoint. */
 static bool needs_record(const struct cgroup *cgroup)
 {
-	return !cgroup->level || (cgroup->level <= MEMBW_GROUP_DEPTH_MAX &&
-				  READ_ONCE(cgroup->self.flags) & CSS_ONLINE);
+	return !cgroup->level || READ_ONCE(cgroup->self.flags) & CSS_ONLINE;
+}
+
+static struct cgroup *within_depth(struct cgroup *cgroup)
+{
+	return cgroup_ancestor(cgroup, min(cgroup->level, MEMBW_GROUP_DEPTH_MAX));
 }
 
 /* The record of the task's cgroup, or else of the nearest ancestor that has one. */
@@ -40,7 +44,7 @@ static struct membw_group *nearest_group(struct task_struct *task, bool *misplac
 
 	*misplaced = false;
 	rcu_read_lock();
-	for (cgroup = task_dfl_cgroup(task); !(group = membw_group_find(cgroup));
+	for (cgroup = within_depth(task_dfl_cgroup(task)); !(group = membw_group_find(cgroup));
 	     cgroup = cgroup_parent(cgroup))
 		*misplaced |= needs_record(cgroup);
 	rcu_read_unlock();
@@ -145,6 +149,7 @@ static void add_lineage(struct cgroup *own)
 {
 	struct cgroup *missing;
 
+	own = within_depth(own);
 	while (!needs_record(own))
 		own = cgroup_parent(own);
 

@@ -52,11 +52,17 @@ static bool describe(struct membw_group_view *view, struct cgroup *cgroup,
 	if (group) {
 		view->bytes = memcpy(bytes, group->bytes, sizeof(group->bytes));
 		view->changed_ns = group->changed_ns;
-	} else if (cgroup->level <= MEMBW_GROUP_DEPTH_MAX &&
-		   !(membw_machine.state & MEMBW_STATE_RECORDS_SHORT)) {
-		/* No task has been in it. */
-		view->bytes = memset(bytes, 0, sizeof(group->bytes));
+		return true;
 	}
+
+	/* Pairs with the locks by which rmdir takes a cgroup offline before its record goes. */
+	smp_rmb();
+	if (!(READ_ONCE(cgroup->self.flags) & CSS_ONLINE))
+		return false;
+	/* No task has been in it. */
+	if (cgroup->level <= MEMBW_GROUP_DEPTH_MAX &&
+	    !(membw_machine.state & MEMBW_STATE_RECORDS_SHORT))
+		view->bytes = memset(bytes, 0, sizeof(group->bytes));
 	return true;
 }
 

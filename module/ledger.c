@@ -85,6 +85,7 @@ static void note_flags(struct membw_thread *thread)
 static bool note_isolated(void)
 {
 	struct membw_thread **marked, *thread;
+	struct membw_process *process;
 	bool any = false;
 	unsigned int cpu;
 
@@ -94,11 +95,12 @@ static bool note_isolated(void)
 		if (!*marked)
 			continue;
 		oldest_isolated_ns = min(oldest_isolated_ns, (*marked)->account.changed_ns);
-		/* One that is still there keeps its timestamp, and its account is left alone. */
-		if (membw_thread_task(*marked) == membw_switch_running(cpu) && cpu_online(cpu))
+		(*marked)->process->isolated_ns = 0;
+		/* One that is still there keeps its timestamp. A new task may have its address. */
+		if (membw_thread_task(*marked) == membw_switch_running(cpu) && cpu_online(cpu) &&
+		    !(READ_ONCE((*marked)->flags) & MEMBW_THREAD_FREED))
 			continue;
 		(*marked)->account.isolated = false;
-		(*marked)->process->isolated_threads--;
 		membw_billing_touch(&(*marked)->account, now);
 		*marked = NULL;
 	}
@@ -116,10 +118,14 @@ static bool note_isolated(void)
 			activate(&thread->account);
 			membw_billing_touch(&thread->account, now);
 			thread->account.isolated = true;
-			thread->process->isolated_threads++;
 			*marked = thread;
 		}
-		any |= !!*marked;
+		if (!*marked)
+			continue;
+		any = true;
+		process = (*marked)->process;
+		process->isolated_ns = min_not_zero(process->isolated_ns,
+						    (*marked)->account.changed_ns);
 	}
 	return any;
 }

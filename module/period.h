@@ -49,7 +49,7 @@ static inline u64 membw_thread_timestamp(const struct membw_thread *thread)
 
 static inline u64 membw_process_timestamp(const struct membw_process *process)
 {
-	return process->isolated_threads ? process->changed_ns : membw_machine.timestamp_ns;
+	return process->isolated_ns ?: membw_machine.timestamp_ns;
 }
 
 void membw_period_init(void);

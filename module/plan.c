@@ -83,6 +83,21 @@ static struct membw_core_event choose_event(enum membw_role role)
 	return event;
 }
 
+/* Plain stores are still claimed as updates, so it is better to see only the others. */
+static int try_nt_stores(struct membw_core_event *own, int seen)
+{
+	struct membw_core_event event = { own->config, membw_xeon->nt_stores };
+	int instead;
+
+	if (!event.config1 || own_event[0])
+		return seen;
+	instead = membw_prove(&event, roles[MEMBW_ROLE_OWN].walks);
+	if (instead < 0 || !(instead & MEMBW_SEES_NT_STORES))
+		return instead == -ENOMEM ? instead : seen;
+	*own = event;
+	return instead;
+}
+
 static int prove_role(struct findings *found, enum membw_role role)
 {
 	int seen;
@@ -93,11 +108,8 @@ static int prove_role(struct findings *found, enum membw_role role)
 		return 0;
 
 	seen = membw_prove(&found->events[role], roles[role].walks);
-	if (role == MEMBW_ROLE_OWN && seen >= 0 && !(seen & MEMBW_SEES_NT_STORES) &&
-	    membw_xeon->nt_stores && !own_event[0]) {
-		found->events[role].config1 = membw_xeon->nt_stores;
-		seen = membw_prove(&found->events[role], roles[role].walks);
-	}
+	if (role == MEMBW_ROLE_OWN && seen >= 0 && !(seen & MEMBW_SEES_NT_STORES))
+		seen = try_nt_stores(&found->events[role], seen);
 	if (seen == -ENOMEM)
 		return seen;
 	if (seen == -EBUSY) {

@@ -29,12 +29,18 @@ struct task_values {
 	u64 measured_ns;
 };
 
-/* Returns 0, -EACCES or -ESRCH. That seq_file has no buffer, so its text is dropped. */
+/* Returns what a read of @io would. Its seq_file has no buffer, so the text is dropped. */
 static int may_read(const struct file *io)
 {
 	struct seq_file *seq = io->private_data;
+	int err;
 
-	return seq->op->show(seq, SEQ_START_TOKEN);
+	/* It waits for an exec, which its user can drag out: have rmmod refuse, not wait. */
+	if (!try_module_get(THIS_MODULE))
+		return -EIO;
+	err = seq->op->show(seq, SEQ_START_TOKEN);
+	module_put(THIS_MODULE);
+	return err;
 }
 
 /* A task without a record has no counts to show. */

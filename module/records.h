@@ -123,7 +123,7 @@ struct membw_exit {
  * @bytes: its threads'
  * @children_bytes: those of descendants that have ended
  * @bequeathed: the part of both that has gone to @heir
- * @isolated_threads: threads that were on isolated CPUs when the period ended
+ * @isolated_ns: the oldest timestamp of its threads on isolated CPUs, or 0
  * @identity: its leader's at exit; guarded by membw_table_lock
  * @ended: all its threads have exited; set under membw_table_lock
  */
@@ -140,7 +140,7 @@ struct membw_process {
 	u64 bytes[MEMBW_TASK_COUNTS];
 	u64 children_bytes[MEMBW_TASK_COUNTS];
 	u64 bequeathed[MEMBW_TASK_COUNTS];
-	unsigned int isolated_threads;
+	u64 isolated_ns;
 	struct membw_identity identity;
 	bool ended;
 };

@@ -129,7 +129,7 @@ static void read_box(void *data)
 			absurd = true;
 			/* Where we use every slot, pcm programs the same events over ours. */
 			if (hweight_long(box->wanted) == box->layout.slots)
-				box->counters[event].ours = false;
+				box->counters[event].contested = true;
 		} else {
 			box->fresh[membw_imc_events[event].count] +=
 				advance * (box->hbm ? MEMBW_HBM_BYTES : MEMBW_LINE_BYTES);

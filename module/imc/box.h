@@ -47,12 +47,14 @@ enum membw_box_state {
  * struct membw_box_counter - where one event is being counted
  * @held: it is, in @slot unless it is free-running
  * @ours: we programmed the slot, and did not just find our event in it
+ * @contested: another tool may have programmed the same event over ours
  * @slot: see @held
  * @last: its value at the last poll
  */
 struct membw_box_counter {
 	bool held;
 	bool ours;
+	bool contested;
 	u8 slot;
 	u64 last;
 };

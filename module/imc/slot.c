@@ -77,6 +77,7 @@ static int program(struct membw_box *box, unsigned int event, unsigned int slot)
 
 	box->counters[event].slot = slot;
 	box->counters[event].ours = true;
+	box->counters[event].contested = false;
 	err = set_gate(box, slot, true) ?: verify(box, event);
 	return err == -ESTALE ? -ENXIO : err;
 }
@@ -148,7 +149,7 @@ void membw_slot_release(struct membw_box *box, unsigned int event)
 	u32 reg = control_of(box, counter->slot);
 	u64 control;
 
-	if (counter->ours && !box->ops->read(box, reg, &control) &&
+	if (counter->ours && !counter->contested && !box->ops->read(box, reg, &control) &&
 	    counts_event(box, control, event)) {
 		box->ops->write(box, reg, 0);
 		set_gate(box, counter->slot, false);
