@@ -14,16 +14,16 @@ module:
 membwtop:
 	$(MAKE) -C userspace
 
-prerequisites:
+guest-libraries:
 	@scripts/need python3 libjson-c-dev libkmod-dev libncurses-dev libsmartcols-dev
 
-demo: prerequisites
+demo: guest-libraries
 	@selftests/demo
 
-test: prerequisites
+test: guest-libraries
 	@selftests/run $(TESTS)
 
-bench: prerequisites
+bench: guest-libraries
 	@selftests/bench/run $(BENCH)
 
 lint:
@@ -45,4 +45,4 @@ help:
 
 include packaging/targets.mk
 
-.PHONY: all module membwtop prerequisites demo test bench lint clean help
+.PHONY: all module membwtop guest-libraries demo test bench lint clean help
