@@ -204,6 +204,7 @@ static void as_user(void)
 {
 	struct usage own;
 
+	must(setrlimit(RLIMIT_NPROC, &(struct rlimit){ RLIM_INFINITY, RLIM_INFINITY }));
 	become_user(ORDINARY_USER);
 	crowd = crowd_start(threads);
 	own = own_refresh("-H", threads / 100, 1);
