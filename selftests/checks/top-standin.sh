@@ -7,12 +7,10 @@ set -euo pipefail
 . scripts/cache.sh
 
 headers=$(scripts/kernel 6.1)
-sources=("$PWD"/selftests/fixtures/standin_pmu/* "$PWD"/selftests/emulator/{xeon,call}.h)
+sources=("$PWD"/selftests/fixtures/standin_pmu/* "$PWD"/selftests/emulator/call.h)
 
 build() {
 	cp "${sources[@]}" .
-	# The kernel has its own.
-	sed -i '/^#include <std/d' xeon.h
 	make -s -C "$headers" M="$PWD" CONFIG_DEBUG_INFO_BTF_MODULES= modules
 }
 
