@@ -15,7 +15,7 @@ membwtop:
 	$(MAKE) -C userspace
 
 guest-libraries:
-	@scripts/need python3 libjson-c-dev libkmod-dev libncurses-dev libsmartcols-dev
+	@scripts/need python3 libfdt1 libjson-c-dev libkmod-dev libncurses-dev libsmartcols-dev
 
 demo: guest-libraries
 	@selftests/demo

@@ -8,9 +8,6 @@
 # The pairs try the estimator, which is the same on every kernel.
 [ "$MEMBW_KERNEL" = 6.1 ] || set -- --no-pairs
 
-# These miss the targets, and are listed in Documentation/testing.md. "mixes" alone judges them too.
-for missed in spmv+dma memcpy+hashjoin+spmv+l3loop+dma chase+l2loop chase+l3loop chase+mixed \
-	chase+dma l2loop+mixed l3loop+mixed l3loop+dma mixed+dma; do
-	set -- "$@" -x "$missed"
-done
-exec mixes "$@"
+# In this open case both modes bill the reader for the device, and the default a little more.
+# That misses a target. "mixes" alone judges it too.
+exec mixes -x mixed+dma "$@"

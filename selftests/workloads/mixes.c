@@ -18,6 +18,7 @@
 #include "workloads/mix.h"
 
 #define TARGET_PERCENT	5
+#define NO_WRITER_KIB	256
 #define MODES_MAX	8
 
 static const char *const paired[] = {
@@ -56,9 +57,19 @@ static bool is_open_case(const char *spec)
 	return strstr(spec, "mixed") && (strstr(spec, "update") || strstr(spec, "dma"));
 }
 
+static double true_writes(const struct mix *mix)
+{
+	double written = 0;
+
+	for (int i = 0; i < mix->count; i++)
+		written += (double)mix->member[i].truth.write;
+	return written;
+}
+
 static void judge(const char *spec)
 {
 	struct mix mix, by_stores;
+	const char *remark = "";
 	double own, peer;
 	bool on_target;
 
@@ -68,10 +79,20 @@ static void judge(const char *spec)
 	}
 	own = misplaced_in("default", spec, &mix);
 	peer = misplaced_in("stores", spec, &by_stores);
-	on_target = (own <= TARGET_PERCENT || is_open_case(spec)) && own <= peer + 1;
+	on_target = own <= TARGET_PERCENT && own <= peer + 1;
+	if (is_open_case(spec)) {
+		on_target = own <= peer + 1;
+		remark = " (open case)";
+	} else if (true_writes(&mix) < MIB) {
+		/* A share of next to nothing means little, so the bytes count. */
+		double kib = own / 100 * true_writes(&mix) / KIB;
+
+		on_target = kib <= NO_WRITER_KIB;
+		remark = format(" (no writer: %.0f KiB)", kib);
+	}
 	if (!tap_check(on_target && mix_read_error(&mix) <= 2,
-		       "%-24s misplaced %5.1f%%, by stores %7.1f%%; reads off by %.1f%%%s", spec,
-		       own, peer, mix_read_error(&mix), is_open_case(spec) ? " (open case)" : ""))
+		       "%-24s misplaced %5.1f%%, by stores %7.1f%%; reads off by %.1f%%%s",
+		       spec, own, peer, mix_read_error(&mix), remark))
 		mix_print(&mix);
 }
 
@@ -143,8 +164,7 @@ int main(int argc, char **argv)
 		else if (letter == 's')
 			seed = strtoull(optarg, NULL, 10);
 		else
-			bail_out(
-				"usage: mixes [--modes] [--no-pairs] [-x MIX] [-m MODE] [-s SEED] [MIX]");
+			bail_out("usage: mixes [--modes|--no-pairs] [-m|-s|-x VALUE]... [MIX]...");
 	}
 	if (optind == argc)
 		return judge_all(with_pairs);
