@@ -124,6 +124,8 @@ static bool note_isolated(void)
 			continue;
 		any = true;
 		process = (*marked)->process;
+		/* Or a changes-only reader would take it for idle. */
+		membw_process_touch(process, now);
 		process->isolated_ns = min_not_zero(process->isolated_ns,
 						    (*marked)->account.changed_ns);
 	}

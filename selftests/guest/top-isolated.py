@@ -7,7 +7,7 @@ import subprocess
 
 from _top import Watch, check, done, shell
 
-CASES = [("device", "thread"), ("files", "thread"), ("files", "process")]
+CASES = [(source, kind) for source in ("device", "files") for kind in ("thread", "process")]
 
 shell("xeon set cache=1")
 with subprocess.Popen("workload chase --cpu 2".split()) as worker:
