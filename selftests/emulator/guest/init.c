@@ -175,7 +175,7 @@ static bool has_leaked(int kmemleak)
 int main(void)
 {
 	char **command = read_strings("/job/command");
-	const char *directory = read_strings("/job/directory")[0];
+	const char *directory = read_strings("/job/directory")[0] ?: "/";
 	const char *parameters = read_strings("/job/parameters")[0];
 	bool terminal = !access("/job/terminal", F_OK);
 	int probe = open("/probe.ko", O_RDONLY), membw = open("/membw.ko", O_RDONLY);
