@@ -66,7 +66,8 @@ static inline struct dentry *lookup_noperm_unlocked(struct qstr *name, struct de
 #endif
 
 #ifndef HAVE_NEWTASK_U64_FLAGS	/* 6.18 */
-#define membw_task_new_probe(data, task, ...)	membw_task_new_probe(data, task, unsigned long unused)
+#define membw_task_new_probe(data, task, ...) \
+	membw_task_new_probe(data, task, unsigned long unused)
 #endif
 
 #endif
