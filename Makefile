@@ -23,6 +23,12 @@ demo: guest-libraries
 test: guest-libraries
 	@selftests/run $(TESTS)
 
+# Hours of work, and the packages' tests need root. See Documentation/kernels.md.
+test-full: test
+	@selftests/run _builds
+	@selftests/matrix
+	@$(MAKE) --no-print-directory test-packages
+
 bench: guest-libraries
 	@selftests/bench/run $(BENCH)
 
@@ -39,10 +45,11 @@ help:
 	@echo 'make         build membw.ko for the running kernel (or KDIR), and build/membwtop'
 	@echo 'make demo    show membwtop over a few workloads, on the emulated Xeon'
 	@echo 'make test    run all tests and linters, or those named in TESTS'
+	@echo 'make test-full   also on the other kernels and the debug kernel, and test the packages'
 	@echo 'make bench   measure what membw costs, beside its peers'
 	@echo 'make lint    run the linters alone'
 	@echo 'make clean   remove what was built in this checkout'
 
 include packaging/targets.mk
 
-.PHONY: all module membwtop guest-libraries demo test bench lint clean help
+.PHONY: all module membwtop guest-libraries demo test test-full bench lint clean help
