@@ -70,7 +70,7 @@ static inline bool xeon_set(const char *setting)
 	uint64_t length = 0;
 
 	/* The model cannot take a page fault, so read the string here first. */
-	while (((const volatile char *)setting)[length])
+	while (__atomic_load_n(&setting[length], __ATOMIC_RELAXED))
 		length++;
 	return xeon_call(XEON_CALL_SET, (uintptr_t)setting, length, 0) == 1;
 }

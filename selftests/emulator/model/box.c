@@ -277,10 +277,10 @@ static enum xeon_msr_result nhm_msr(unsigned int socket, uint32_t msr, uint64_t 
 	else
 		return XEON_MSR_UNKNOWN;
 
-	settle(socket, 0, true);
 	if (box_unreadable(socket, 0))
-		*value = UINT64_MAX;
-	else if (!write)
+		return XEON_MSR_FAULT;
+	settle(socket, 0, true);
+	if (!write)
 		*value = reg ? *reg : controlled->control;
 	else if (reg)
 		*reg = *value & COUNTER_MASK;

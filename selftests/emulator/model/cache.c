@@ -45,12 +45,12 @@ struct core {
 
 	uint32_t l2_lines[L2_SETS * L2_WAYS];
 	uint64_t l2_order[L2_SETS];
-	struct {
+	struct l2_entry {
 		uint16_t llc_slot;
 		bool dirty, exclusive;
 	} l2[L2_SETS * L2_WAYS];
 
-	struct {
+	struct stream {
 		uint32_t last, next;
 	} streams[NR_STREAMS];
 	struct {
@@ -291,8 +291,7 @@ static void prefetch(struct cpu *cpu, uint32_t line, bool own)
 {
 	uint32_t page = line / LINES_PER_PAGE;
 	uint32_t end = MIN(line + PREFETCH_DISTANCE, line | (LINES_PER_PAGE - 1));
-	typeof(&cpu->core->streams[0]) stream =
-		&cpu->core->streams[(page ^ page / NR_STREAMS) % NR_STREAMS];
+	struct stream *stream = &cpu->core->streams[(page ^ page / NR_STREAMS) % NR_STREAMS];
 
 	if (line == stream->last + 1)
 		for (; stream->next <= end; stream->next++)
@@ -322,7 +321,7 @@ static int l1_fill(struct cpu *cpu, uint32_t line, bool store)
 static void make_dirty(struct cpu *cpu, uint32_t line, int slot)
 {
 	struct core *core = cpu->core;
-	typeof(&core->l2[0]) l2 = &core->l2[core->l1[slot].l2_slot];
+	struct l2_entry *l2 = &core->l2[core->l1[slot].l2_slot];
 	struct llc_entry *entry = &core->llc->entries[l2->llc_slot];
 
 	if (!l2->exclusive)

@@ -83,8 +83,9 @@ static const struct wire srf_core[] = {
 	[DEMAND_READ] = BIT(0), [DEMAND_RFO] = BIT(1), \
 	[L2_PREFETCH_READ] = BIT(4), [L2_PREFETCH_RFO] = BIT(5)
 
-#define SNB_REQUESTS COMMON_REQUESTS, \
-	[LLC_PREFETCH_READ] = BIT(7), [LLC_PREFETCH_RFO] = BIT(8), [STREAMING_STORE] = BIT(11)
+#define SNB_REQUESTS \
+	[LLC_PREFETCH_READ] = BIT(7), [LLC_PREFETCH_RFO] = BIT(8), [STREAMING_STORE] = BIT(11), \
+	COMMON_REQUESTS
 
 #define SNB_RESPONSES(local, remote, snoop) \
 	[LLC_CLEAN] = { BIT(19), SNOOP_NOT_NEEDED }, \
@@ -94,10 +95,11 @@ static const struct wire srf_core[] = {
 	[LOCAL_DRAM] = { BIT(local), snoop }, \
 	[REMOTE_DRAM] = { BIT(remote), SNOOP_MISS }
 
-#define SKX_RESPONSES(snoop) SNB_RESPONSES(26, 28, snoop), \
+#define SKX_RESPONSES(snoop) \
 	[OTHER_CLUSTER_DRAM] = { BIT(27), SNOOP_MISS }, \
 	[LOCAL_TIER] = { BIT(22), snoop }, \
-	[REMOTE_TIER] = { BIT(24), SNOOP_MISS }
+	[REMOTE_TIER] = { BIT(24), SNOOP_MISS }, \
+	SNB_RESPONSES(26, 28, snoop)
 
 #define NHM_OFFCORE(local) \
 	.valid_bits = 0xffff, .shared_by_siblings = true, .no_snoop_field = true, \
@@ -152,19 +154,13 @@ static const struct wire nhm_imc[] = {
 	{}
 };
 
-#define PMEM_WIRES	{ 0xe3, 0x00, PMEM_READS }, { 0xe7, 0x00, PMEM_WRITES }
-
-#define ICX_QUEUE_WIRES \
-	{ 0x10, 0x01, READS_0 }, { 0x10, 0x02, READS_1 }, \
-	{ 0x20, 0x01, WRITES_0 }, { 0x20, 0x02, WRITES_1 }
-
 static const struct wire snb_imc[] = {
 	{ 0x00, 0x00, DRAM_CLOCK },
 	{ 0x04, 0x01, READS_0 }, { 0x04, 0x01, READS_1 },
 	{ 0x04, 0x04, WRITES_0 }, { 0x04, 0x08, WRITES_1 },
 	{ 0x10, 0x00, READS_0 }, { 0x10, 0x00, READS_1 },
 	{ 0x20, 0x00, WRITES_0 }, { 0x20, 0x00, WRITES_1 },
-	PMEM_WIRES,
+	{ 0xe3, 0x00, PMEM_READS }, { 0xe7, 0x00, PMEM_WRITES },
 	{}
 };
 
@@ -172,8 +168,9 @@ static const struct wire icx_imc[] = {
 	{ 0x00, 0x00, DRAM_CLOCK },
 	{ 0x04, 0x01, READS_0 }, { 0x04, 0x02, READS_1 },
 	{ 0x04, 0x10, WRITES_0 }, { 0x04, 0x20, WRITES_1 },
-	ICX_QUEUE_WIRES,
-	PMEM_WIRES,
+	{ 0x10, 0x01, READS_0 }, { 0x10, 0x02, READS_1 },
+	{ 0x20, 0x01, WRITES_0 }, { 0x20, 0x02, WRITES_1 },
+	{ 0xe3, 0x00, PMEM_READS }, { 0xe7, 0x00, PMEM_WRITES },
 	{}
 };
 
@@ -181,8 +178,9 @@ static const struct wire spr_imc[] = {
 	{ 0x01, 0x00, DRAM_CLOCK },
 	{ 0x05, 0x41, READS_0 }, { 0x05, 0x81, READS_1 },
 	{ 0x05, 0x50, WRITES_0 }, { 0x05, 0x90, WRITES_1 },
-	ICX_QUEUE_WIRES,
-	PMEM_WIRES,
+	{ 0x10, 0x01, READS_0 }, { 0x10, 0x02, READS_1 },
+	{ 0x20, 0x01, WRITES_0 }, { 0x20, 0x02, WRITES_1 },
+	{ 0xe3, 0x00, PMEM_READS }, { 0xe7, 0x00, PMEM_WRITES },
 	{}
 };
 
@@ -194,8 +192,8 @@ static const struct wire gnr_imc[] = {
 };
 
 #define AT(device, function)	((device) << 3 | (function))
-#define FOUR_DECODERS(id, device) \
-	{ (id), AT(device, 2) }, { (id) + 1, AT(device, 3) }, \
+#define FOUR_DECODERS(first, id, device) \
+	[first] = { (id), AT(device, 2) }, { (id) + 1, AT(device, 3) }, \
 	{ (id) + 2, AT(device, 4) }, { (id) + 3, AT(device, 5) }
 
 #define SNB_BOX_CONTROL	.reset_controls = BIT(0), .reset_counters = BIT(1), .freeze = BIT(8)
@@ -211,7 +209,7 @@ static const struct wire gnr_imc[] = {
 		   { (ids) | 0xb4, AT(0x15, 0) }, { (ids) | 0xb5, AT(0x15, 1) }, \
 		   { (ids) | 0xd0, AT(0x17, 0) }, { (ids) | 0xd1, AT(0x17, 1) }, \
 		   { (ids) | 0xd4, AT(0x18, 0) }, { (ids) | 0xd5, AT(0x18, 1) } }, \
-	.dimms = { FOUR_DECODERS((ids) | 0xaa, 0x13), FOUR_DECODERS((ids) | 0x6a, 0x16) }
+	.dimms = { FOUR_DECODERS(0, (ids) | 0xaa, 0x13), FOUR_DECODERS(4, (ids) | 0x6a, 0x16) }
 
 #define SPR_UNCORE SKX_NODE_IDS, .method = BY_DISCOVERY, .no_enable_bit = true, \
 	.reset_controls = BIT(8), .reset_counters = BIT(9), .freeze = BIT(0), \
@@ -225,7 +223,7 @@ static const struct uncore snb_uncore = {
 	SNB_UNCORE, .channels = 0x0f, .arm_freeze = BIT(16), .ubox = { 0x3ce0, AT(0x0b, 0) },
 	.boxes = { { 0x3cb0, AT(0x10, 0) }, { 0x3cb1, AT(0x10, 1) },
 		   { 0x3cb4, AT(0x10, 4) }, { 0x3cb5, AT(0x10, 5) } },
-	.dimms = { FOUR_DECODERS(0x3caa, 0x0f) },
+	.dimms = { FOUR_DECODERS(0, 0x3caa, 0x0f) },
 };
 
 static const struct uncore ivb_uncore = {
@@ -234,7 +232,7 @@ static const struct uncore ivb_uncore = {
 		   { 0x0eb0, AT(0x10, 0) }, { 0x0eb1, AT(0x10, 1) },
 		   { 0x0ef4, AT(0x1e, 4) }, { 0x0ef5, AT(0x1e, 5) },
 		   { 0x0ef0, AT(0x1e, 0) }, { 0x0ef1, AT(0x1e, 1) } },
-	.dimms = { FOUR_DECODERS(0x0eaa, 0x0f), FOUR_DECODERS(0x0e6a, 0x1d) },
+	.dimms = { FOUR_DECODERS(0, 0x0eaa, 0x0f), FOUR_DECODERS(4, 0x0e6a, 0x1d) },
 };
 
 /* A die with two controllers of two channels, and a die with one of four. */

@@ -54,12 +54,13 @@ static void add_node(unsigned int socket, unsigned int cluster, enum tier tier, 
 {
 	unsigned int clusters = tier ? 1 : settings.clusters, found = 0, nr_shares = 0, each;
 	struct channel *shares[MAX_CHANNELS * (BASE_WEIGHT + MAX_CHANNELS)], *usable[MAX_CHANNELS];
+	unsigned int first = tier == TIER_HBM ? XEON_FIRST_HBM_CHANNEL : 0;
+	unsigned int end = tier == TIER_HBM ? MAX_CHANNELS : XEON_FIRST_HBM_CHANNEL;
 	struct node *node = g_new0(struct node, 1);
 
 	*node = (struct node){ .socket = socket, .cluster = cluster, .tier = tier };
-	for (unsigned int i = 0; i < MAX_CHANNELS; i++)
-		if (channels[socket][i].kind == CHANNEL_POPULATED &&
-		    (i >= XEON_FIRST_HBM_CHANNEL) == (tier == TIER_HBM))
+	for (unsigned int i = first; i < end; i++)
+		if (channels[socket][i].kind == CHANNEL_POPULATED)
 			usable[found++] = &channels[socket][i];
 	each = (found + clusters - 1) / clusters;
 	for (unsigned int i = cluster * each; i < MIN(found, (cluster + 1) * each); i++)

@@ -169,7 +169,7 @@ void mmio_write(uint64_t address, unsigned int size, uint64_t value);
 /* The part of a little-endian register that an access of @size at byte @offset in it sees. */
 static inline uint64_t register_part(uint64_t value, unsigned int offset, unsigned int size)
 {
-	return value >> 8 * offset & UINT64_MAX >> (64 - 8 * size);
+	return (value >> 8 * offset) & (UINT64_MAX >> (64 - 8 * size));
 }
 
 #endif

@@ -3,11 +3,10 @@
 #include <linux/cgroup.h>
 #include <linux/module.h>
 #include <linux/sched.h>
-#include <linux/version.h>
 
 #include "../call.h"
 
-#if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 2, 0) && LINUX_VERSION_CODE < KERNEL_VERSION(6, 15, 0)
+#ifdef HAVE_PCPU_HOT
 #define CURRENT_TASK	pcpu_hot.current_task
 #else
 #define CURRENT_TASK	current_task
