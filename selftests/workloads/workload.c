@@ -103,6 +103,8 @@ static void parse_options(int argc, char **argv)
 	if (optind != argc - 1)
 		usage(stderr, EXIT_USAGE);
 	options.name = kernel_find(argv[optind])->name;
+	if (!strcmp(argv[optind], "sleep"))
+		options.rate = 10;
 }
 
 static void *run_thread(void *unused)
@@ -135,8 +137,6 @@ int main(int argc, char **argv)
 	long count;
 
 	parse_options(argc, argv);
-	if (!strcmp(options.name, "sleep"))
-		options.rate = 10;
 	count = options.threads;
 	must(prctl(PR_SET_NAME, options.name));
 	if (options.cpu >= 0)
