@@ -1,11 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <fcntl.h>
+#include <limits.h>
 #include <math.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "options.h"
 #include "sources/counter.h"
 #include "sources/procfs.h"
+#include "sources/recording.h"
 #include "unit.h"
 
 static void keys_are_matched_by_name(void **state)
@@ -77,6 +80,41 @@ static void multiplexed_counts_are_scaled(void **state)
 	assert_true(isnan(counter_between(&before, &(struct counter_value){ 1000, 150, 50 })));
 }
 
+#define INTERVAL "{\"version\": 1, \"time\": 1, \"interval_s\": 1, \"state\": \"ok\", " \
+		 "\"system\": {}, \"by\": \"socket\", \"rows\": []}"
+
+static void check_appending(const char *root, const char *before, int status, const char *after)
+{
+	char path[PATH_MAX], text[512];
+	int result;
+
+	put_text(root, ".", "file", before);
+	snprintf(path, sizeof(path), "%s/file", root);
+	if (!fork()) {
+		FILE *file;
+
+		/* Or exit() would print the parent's pending output again. */
+		close(STDOUT_FILENO);
+		file = recording_open(path);
+		_exit(fputs("next", file) < 0 || fclose(file));
+	}
+	assert_true(wait(&result) > 0 && WIFEXITED(result));
+	assert_int_equal(WEXITSTATUS(result), status);
+	assert_true(read_text(text, sizeof(text), "%s", path));
+	assert_string_equal(text, after);
+}
+
+static void appending_drops_only_an_unfinished_interval(void **state)
+{
+	static const char other[] = "{\"version\":3,\"sources\":[]}";
+
+	check_appending(*state, "", 0, "next");
+	check_appending(*state, "{\"version\": 1, \"ti", 0, "next");
+	check_appending(*state, INTERVAL "\n{\"version\": 1, \"time\": 2", 0, INTERVAL "\nnext");
+	check_appending(*state, INTERVAL, 0, INTERVAL "\nnext");
+	check_appending(*state, other, EXIT_BAD_INPUT, other);
+}
+
 int test_parsers(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -85,6 +123,7 @@ int test_parsers(void)
 		cmocka_unit_test(seconds_are_read_as_typed),
 		cmocka_unit_test(cgroups_are_read_as_pasted),
 		cmocka_unit_test(multiplexed_counts_are_scaled),
+		directory_test(appending_drops_only_an_unfinished_interval),
 	};
 
 	return cmocka_run_group_tests_name("parsers", tests, NULL, NULL);
