@@ -311,6 +311,8 @@ static void check_actions(const struct parse *parse)
 	       "choose one of --events, --check, --replay and -- COMMAND");
 	refuse(options->record && (one_off || options->replay),
 	       "--record does not go with --events, --check, --replay or -- COMMAND");
+	refuse(options->record && !strcmp(options->record, "-"),
+	       "--record '-': expected a file; for a pipe, use --format json");
 	refuse(options->replay && (options->load || options->source),
 	       "--replay does not go with --load or --source");
 	refuse((options->events || options->check) && options->format != &format_table,
@@ -321,8 +323,8 @@ static void check_actions(const struct parse *parse)
 	refuse(view->num_pids || view->uid != UID_UNKNOWN || view->cgroup || parse->threads ||
 	       view->by == KIND_THREAD || view->by == KIND_CGROUP,
 	       "-- COMMAND does not go with -p, -u, -H, --cgroup, --by thread or --by cgroup");
-	refuse(options->count || options->duration_ns || options->interval_ns,
-	       "-- COMMAND reports once, when it ends, so it does not go with -i, -n or -t");
+	refuse(options->count || options->duration_ns || options->interval_ns || view->accumulate,
+	       "-- COMMAND reports once, when it ends, so it does not go with -a, -i, -n or -t");
 }
 
 void options_parse(struct options *options, int argc, char **argv)

@@ -20,6 +20,7 @@ from support import ENVIRONMENT, MEMBWTOP, TESTS, interval, objects, run, save, 
     ("--by socket -p 1", "-p"), ("-H --by cgroup", "-H"), ("-no-dram", "--pmem"),
     ("--check --events", "--check"), ("--", "command"), ("-n 1 -- true", "-n"),
     ("-a --format json", "--accumulate"), ("--replay /no/such", "/no/such"), ("--replay /", "/"),
+    ("-a -- true", "with -a"), ("--record -", "--record '-'"),
     ("--source perf -H", "need the membw module"), ("--by \x1b[2J", "\\x1b[2J"),
 ])
 def test_bad_input_is_named(arguments, named):
