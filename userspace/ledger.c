@@ -79,6 +79,7 @@ static void free_row(void *node)
 
 	free((char *)row->who.name);
 	free((char *)row->who.cgroup);
+	free(row->rated);
 	free(row);
 }
 
@@ -250,6 +251,7 @@ static __u32 credible_counts(const struct interval *interval, enum kind kind,
 		return 0;
 	if (BIT(kind) & KINDS_CONTROLLER) {
 		bool sound = has_word(interval->state, "total-partial") &&
+			     !has_word(interval->state, "disabled") &&
 			     (!row->who.name || strcmp(row->who.name, "partial") != 0);
 
 		return interval->controllers_measured_ns || sound ? COUNTS_ALL : 0;
@@ -258,6 +260,24 @@ static __u32 credible_counts(const struct interval *interval, enum kind kind,
 	if (span_ns == interval->span_ns && !row->timestamp_ns)
 		return bytes_between(bytes, &interval->tasks).valid;
 	return interval->tasks.valid;
+}
+
+/*
+ * A process has the timestamp of its thread on an isolated CPU, while its other
+ * threads add to its counts. Those bytes wait until there is a time to rate them over.
+ */
+static struct membw_bytes take_bytes(struct row *row, const struct membw_bytes *total, bool wait)
+{
+	struct membw_bytes before = *(row->rated ?: &row->total);
+
+	free(row->rated);
+	row->rated = NULL;
+	if (wait) {
+		row->rated = zalloc(sizeof(*row->rated));
+		*row->rated = before;
+	}
+	row->total = *total;
+	return bytes_between(&before, total);
 }
 
 void ledger_observe(struct ledger *ledger, enum kind kind, const struct observation *seen)
@@ -274,7 +294,9 @@ void ledger_observe(struct ledger *ledger, enum kind kind, const struct observat
 	if (!row)
 		row = new_row(table, seen->who.id);
 	if (fresh) {
-		row->total = (struct membw_bytes){ .valid = seen->newborn ? COUNTS_ALL : 0 };
+		const struct membw_bytes none = { .valid = seen->newborn ? COUNTS_ALL : 0 };
+
+		take_bytes(row, &none, false);
 		row->timestamp_ns = 0;
 		memset(row->sum, 0, sizeof(row->sum));
 	}
@@ -283,8 +305,8 @@ void ledger_observe(struct ledger *ledger, enum kind kind, const struct observat
 
 	start = row->timestamp_ns ?: now - interval->span_ns;
 	span_ns = end > start && !table->baseline ? end - start : 0;
-	bytes = bytes_between(&row->total, &seen->bytes);
-	row->total = seen->bytes;
+	row->overdue = !span_ns && end < now;
+	bytes = take_bytes(row, &seen->bytes, row->overdue && !fresh);
 	row->timestamp_ns = end == now ? 0 : end;
 	bytes.valid &= credible_counts(interval, kind, row, &bytes, span_ns);
 
@@ -303,6 +325,7 @@ void ledger_add(struct ledger *ledger, enum kind kind, const struct observation 
 
 	update_row(ledger, row, seen, TEXT_ESCAPED);
 	enter_change(table, row, &seen->bytes, span_ns);
+	row->overdue = !seen->bytes.valid;
 	row->total.valid |= seen->bytes.valid;
 	bytes_add(row->total.count, &seen->bytes);
 }
@@ -337,6 +360,10 @@ struct traffic ledger_traffic(const struct ledger *ledger, enum kind kind, struc
 
 	if (row->change)
 		return table->changes[row->change - 1];
+	/* It may be one of those that exited unreported. */
+	if (BIT(kind) & KINDS_TASK && row->seen != ledger->generation &&
+	    has_word(ledger->interval.state, "exits-lost"))
+		return idle;
 	if (BIT(kind) & KINDS_BILLED && !table->baseline && !row->timestamp_ns)
 		idle.bytes.valid = ledger->interval.tasks.valid & row->total.valid;
 	return idle;

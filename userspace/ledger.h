@@ -61,8 +61,10 @@ struct row {
 	struct membw_bytes total;	/* as the source last gave it */
 	__u64 sum[MEMBW_COUNTS];	/* over the intervals seen */
 	__u64 timestamp_ns;		/* of @total; 0 while it keeps step with the machine */
+	struct membw_bytes *rated;	/* @total when a @timestamp_ns that stands still was new */
 	__u32 seen;			/* the last generation that listed it */
-	__u32 change : 31;		/* 1 + its index in table.changes, or 0 */
+	__u32 change : 30;		/* 1 + its index in table.changes, or 0 */
+	__u32 overdue : 1;		/* when last listed, it had yet to report its traffic */
 	__u32 gone : 1;			/* to be dropped after this interval */
 };
 

@@ -65,7 +65,8 @@ static void consider(struct row *row, void *context)
 		return;
 	traffic = view->accumulate ? ledger_accumulated(selection->ledger, view->by, row) :
 				     ledger_traffic(selection->ledger, view->by, row);
-	if (!shows_idle(view) && !bytes_any(&traffic.bytes) && !(row->who.exited && row->change))
+	if (!shows_idle(view) && !bytes_any(&traffic.bytes) &&
+	    !(row->change && (row->who.exited || row->overdue)))
 		return;
 	selection->entries = grow(selection->entries, selection->count, sizeof(struct entry));
 	selection->entries[selection->count++] = (struct entry){ .traffic = traffic };

@@ -58,6 +58,8 @@ static void print_row(FILE *out, const struct selection *selection, const struct
 			cell_print_number(out, cell);
 		separator = ", \"";
 	}
+	if (traffic->row->who.exited && !traffic->row->gone)
+		fputs(", \"settling\": true", out);
 	if (traffic->span_ns != selection->ledger->interval.span_ns)
 		print_span(out, "interval_s", traffic->span_ns);
 }

@@ -155,7 +155,8 @@ static void add_row(struct parser *parser, json_object *row, enum kind kind)
 	struct observation seen = { get_identity(parser, row, kind), get_counts(parser, row) };
 	const struct row *known = ledger_find(parser->ledger, kind, seen.who.id);
 
-	seen.final = seen.who.exited;
+	seen.final = seen.who.exited &&
+		     !json_object_get_boolean(member(parser, row, "settling", json_type_boolean));
 	if (known && known->change) {
 		/* A PID can pass to another task within one interval. */
 		if (!(BIT(kind) & KINDS_TASK))

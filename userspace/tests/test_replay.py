@@ -40,6 +40,20 @@ def test_a_reused_pid_keeps_both_rows(tmp_path):
     assert [row["comm"] for row in replayed] == ["old", "new"]
 
 
+def test_late_write_backs_add_to_the_total_of_an_exited_task(tmp_path):
+    rows = [task(5, "job", 6000, 900, exited=True, settling=True),
+            task(5, "job", 0, 100, exited=True), task(5, "heir", 2000, 0)]
+    path = save(tmp_path, [interval(n, rows=[row]) for n, row in enumerate(rows)])
+    totals = [line.split()[2:4] for line in replay(path, "-a").splitlines() if " root " in line]
+    assert totals == [["6.000", "0.900"], ["6.000", "1.000"], ["2.000", "0.000"]]
+    assert [each["rows"][0].get("settling") for each in objects(path)] == [True, None, None]
+
+
+def test_a_task_that_has_yet_to_report_is_listed(tmp_path):
+    path = save(tmp_path, [interval(rows=[{"pid": 5, "comm": "isolated"}])])
+    assert [(row["pid"], row["read_bytes"]) for row in objects(path)[0]["rows"]] == [(5, None)]
+
+
 def test_it_replays_up_to_any_cut(tmp_path):
     path = save(tmp_path, [interval(), hostile_interval()])
     whole, first = path.read_bytes(), replay(path, "-n1").encode()

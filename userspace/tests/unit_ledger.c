@@ -196,6 +196,40 @@ static void an_isolated_task_is_rated_over_its_own_time(void **state)
 	assert_int_equal(rate(1), 100);
 }
 
+static void bytes_wait_for_a_timestamp_that_stands_still(void **state)
+{
+	struct observation stale = task(1, 0);
+
+	stale.timestamp_ns = machine.timestamp_ns;
+	see(stale);
+	for (int second = 1; second < 10; second++) {
+		pass(SECOND, SECOND);
+		stale.bytes = dram(100ULL * second, 0);
+		see(stale);
+		assert_int_equal(rate(1), -1);
+		assert_int_equal(shown(), 1);
+	}
+	pass(SECOND, SECOND);
+	see(task(1, 1000));
+	assert_int_equal(rate(1), 100);
+	pass(SECOND, SECOND);
+	see(task(1, 1007));
+	assert_int_equal(rate(1), 7);
+	pass(SECOND, SECOND);
+	assert_int_equal(shown(), 0);
+}
+
+static void a_task_whose_exit_may_be_lost_is_not_idle(void **state)
+{
+	see(task(1, 5000));
+	see(task(2, 5000));
+	state_add(machine.state, sizeof(machine.state), "exits-lost");
+	pass(SECOND, SECOND);
+	see(task(2, 5000));
+	assert_int_equal(rate(1), -1);
+	assert_int_equal(rate(2), 0);
+}
+
 static void an_exited_task_appears_once(void **state)
 {
 	struct observation last = task(2, 64);
@@ -230,6 +264,12 @@ static void only_whole_sockets_survive_a_partial_total(void **state)
 	see_socket(1, "partial", 64);
 	assert_int_equal(rate_of(KIND_SOCKET, controller_identity(0, 0, NULL).id), 64);
 	assert_int_equal(rate_of(KIND_SOCKET, controller_identity(1, 0, NULL).id), -1);
+
+	/* The module holds a reason for a while after counting has stopped. */
+	state_add(machine.state, sizeof(machine.state), "disabled");
+	pass(SECOND, 0);
+	see_socket(0, "ok", 64);
+	assert_int_equal(rate_of(KIND_SOCKET, controller_identity(0, 0, NULL).id), -1);
 }
 
 /* Whatever runs, is listed or exits, the intervals add up to the counts. */
@@ -280,6 +320,8 @@ int test_ledger(void)
 		ledger_test(impossible_counts_are_unknown),
 		ledger_test(a_new_mode_gives_no_spike),
 		ledger_test(an_isolated_task_is_rated_over_its_own_time),
+		ledger_test(bytes_wait_for_a_timestamp_that_stands_still),
+		ledger_test(a_task_whose_exit_may_be_lost_is_not_idle),
 		ledger_test(an_exited_task_appears_once),
 		ledger_test(only_whole_sockets_survive_a_partial_total),
 		ledger_test(no_byte_is_lost_or_made),
