@@ -36,8 +36,8 @@ int main(void)
 
 	mix_run(&mix, "read:16+write:16+update:16+hot:16", 1);
 	mix_print(&mix);
-	/* LLC misses include lines from the other socket's cache, which are all that "hot" has. */
-	for (int i = 0; i < mix.count - !hidden; i++)
+	/* The last reads next to nothing, so a percentage of that would mean nothing. */
+	for (int i = 0; i < mix.count - 1; i++)
 		tap_near((double)mix.member[i].billed.read, (double)mix.member[i].truth.read, 2,
 			 "%s: reads", mix.member[i].name);
 	check_word("no-task-writes", unknown);
