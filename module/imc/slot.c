@@ -157,7 +157,7 @@ void membw_slot_release(struct membw_box *box, unsigned int event)
 	*counter = (struct membw_box_counter){};
 }
 
-/* Whether any slot is running that we did not program. */
+/* Whether any slot is running that we do not read. */
 bool membw_slot_others_count(const struct membw_box *box)
 {
 	unsigned long ours = 0;
@@ -165,7 +165,7 @@ bool membw_slot_others_count(const struct membw_box *box)
 	u64 control;
 
 	for (i = 0; i < MEMBW_IMC_EVENTS; i++)
-		if (box->counters[i].held && box->counters[i].ours)
+		if (box->counters[i].held)
 			ours |= BIT(box->counters[i].slot);
 
 	for (i = 0; i < box->layout.slots; i++)

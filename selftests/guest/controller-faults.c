@@ -123,6 +123,11 @@ int main(void)
 	check_frozen();
 	check_reset("reset=1", "a reset of the boxes");
 	check_reset("reset=2", "a reset of the counters alone");
+	/* A reset looks like pcm's arrival, so there the module leaves its events in the slots. */
+	if (cpu_is("gnr")) {
+		module_reload("");
+		check_frozen();
+	}
 	check_unreadable();
 	module_reload("");
 	return tap_done();
