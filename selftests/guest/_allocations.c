@@ -2,6 +2,7 @@
 /*
  * Fails in turn each allocation that has the module on its stack, whichever
  * thread makes it. Only the debug kernel can; "make test-full" runs this.
+ * "_allocations N" is quicker: of a load's allocations it fails every Nth.
  */
 // machine: --kernel debug --cpu spr --sockets 1 --cores 2 --shift 0 --memory 384
 // timeout: 6000
@@ -28,7 +29,7 @@ static struct injector {
 	long calls;
 } slab = { "failslab" }, pages = { "fail_page_alloc" };
 
-static int kernel_log, reports;
+static int kernel_log, reports, stride = 1;
 
 static const char *setting(const struct injector *injector, const char *name)
 {
@@ -178,7 +179,7 @@ static int sweep_from(int first, struct injector *injector, int (*action)(void),
 {
 	int refused = 0, wrong = 0, nth, err;
 
-	for (nth = first;; nth++) {
+	for (nth = first;; nth += stride) {
 		arm(injector, nth);
 		err = action();
 		read_log();
@@ -191,7 +192,7 @@ static int sweep_from(int first, struct injector *injector, int (*action)(void),
 			tap_note("%s: %d so far", what, nth);
 	}
 	tap_check(nth > first && !wrong && !err, "%s, %s: %d failed in turn, %d with ENOMEM",
-		  injector->name, what, nth - first, refused);
+		  injector->name, what, (nth - first) / stride, refused);
 	use_up(injector, action);
 	return nth;
 }
@@ -249,8 +250,10 @@ static void fail_all(void)
 	tap_equal(recorded, CROWD, "and every task has its record");
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
+	int hook;
+
 	kernel_log = (int)must(open("/dev/kmsg", O_RDONLY | O_NONBLOCK));
 	must(lseek(kernel_log, 0, SEEK_END));
 	must(file_write("/proc/sys/kernel/printk", "4"));
@@ -271,7 +274,10 @@ int main(void)
 	tap_check(eventually(is_well(), 10000), "the module has repaired itself");
 
 	must(module_unload());
-	sweep_from(sweep(&slab, load, "loading") - OVERLAP, &slab, load_with_hook, "the hook");
+	if (argc > 1)
+		stride = (int)strtol(argv[1], NULL, 10);
+	hook = sweep(&slab, load, "loading") - stride - OVERLAP;
+	sweep_from(hook, &slab, load_with_hook, "the hook");
 	sweep(&pages, load, "loading");
 	must(module_load(""));
 	fail_all();
