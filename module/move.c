@@ -105,8 +105,8 @@ void membw_move_probe(void *data, struct cgroup *cgroup, const char *path,
  */
 void membw_move_catch_up(void)
 {
+	static LIST_HEAD(moves);
 	struct membw_thread *left;
-	LIST_HEAD(moves);
 
 	lockdep_assert_held(&membw_lock);
 	raw_spin_lock_irq(&membw_table_lock);
@@ -120,7 +120,7 @@ void membw_move_catch_up(void)
 		}
 		cond_resched();
 	}
-	list_splice_tail(&moves, &marked);
+	list_splice_tail_init(&moves, &marked);
 }
 
 /* Hands @take each move, oldest first. */

@@ -125,10 +125,10 @@ static int open_events(struct inode *inode, struct file *file)
 }
 
 #define ENTRY_OPS(open, release) { \
-	.proc_open = open, \
+	.proc_open = (open), \
 	.proc_read = read_file, \
 	.proc_lseek = seq_lseek, \
-	.proc_release = release, \
+	.proc_release = (release), \
 }
 
 static const struct {

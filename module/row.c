@@ -20,7 +20,7 @@ static void set_identity(struct membw_task *row, const struct membw_identity *id
 bool membw_row_of_thread(struct membw_task *row, const struct membw_thread *thread,
 			 const struct membw_viewer *viewer)
 {
-	struct membw_identity identity;
+	struct membw_identity identity = {};
 	const struct membw_exit *exit;
 
 	*row = (struct membw_task){

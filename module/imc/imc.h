@@ -26,7 +26,7 @@ enum membw_imc_result membw_imc_poll(u64 *counted);
 void membw_imc_publish(struct membw_bytes *total);
 
 /* These tell what is fixed at load. */
-unsigned int membw_imc_rows(const struct membw_channel **rows);
+unsigned int membw_imc_rows(const struct membw_channel **result);
 bool membw_imc_can_count(enum membw_count count);
 bool membw_imc_has_hbm(void);
 void membw_imc_describe(struct membw_info *info, u32 counts);

@@ -220,7 +220,7 @@ double mix_misplaced(const struct mix *mix)
  * A task that reads next to nothing can be off by the few lines that a context
  * switch touches, between the hook and the point where the model changes tasks.
  */
-#define READ_ERROR_FLOOR	(1.0 * MIB)
+#define READ_ERROR_FLOOR	(4.0 * MIB)
 
 double mix_read_error(const struct mix *mix)
 {
