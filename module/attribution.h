@@ -84,5 +84,4 @@ static inline bool membw_claim_is_open(const struct membw_claim *claim)
 	return claim->sure || claim->maybe;
 }
 
-
 #endif

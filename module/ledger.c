@@ -270,7 +270,7 @@ void membw_ledger_drop_claims(void)
 }
 
 /* Calls @visit for each thread that changed after @since, until it returns an error. */
-int membw_ledger_for_each_thread(u64 since, void *data, membw_thread_visitor *visit)
+int membw_ledger_visit_threads(u64 since, void *data, membw_thread_visitor *visit)
 {
 	struct membw_account *account;
 	int err;

@@ -144,7 +144,7 @@ static int gather(struct job *job)
 	}
 	if (!err && is_wanted(&job->staged[THREADS])) {
 		job->reached.threads_ns = now;
-		err = membw_ledger_for_each_thread(job->since.threads_ns, job, stage_thread);
+		err = membw_ledger_visit_threads(job->since.threads_ns, job, stage_thread);
 	}
 	if (is_wanted(&job->staged[EXITS])) {
 		job->snapshot.exits.count = job->reader->exits.count;
