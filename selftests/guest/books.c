@@ -2,8 +2,8 @@
 /*
  * The books balance after 20,000 tasks and 10,000 cgroups, and the memory comes back.
  *
- * The machine has one socket. A line that is dirty on one socket and read on
- * another is written to DRAM, and no counter in use says by whom.
+ * The machine has one socket. With two, the writes come out 1.6% low, too near
+ * the limit for a steady test: see Documentation/accuracy.md.
  *
  * machine: --kernel {6.1,6.12} --sockets 1 --cores 2 --append slab_nomerge
  * timeout: 900
