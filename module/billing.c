@@ -131,6 +131,8 @@ static void reckon_claims(const struct membw_plan *plan, const u64 *counts, u64 
 		stored = min(stored, read + second);
 		*sure = mul_u64_u64_div_u64(stored, second, read + second);
 		*maybe = stored - *sure;
+		if (*sure < second / BACKGROUND_PARTS)
+			*sure = 0;
 	}
 	if (*maybe < read / BACKGROUND_PARTS)
 		*maybe = 0;
