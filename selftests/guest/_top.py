@@ -30,7 +30,11 @@ def note(text: object) -> None:
 
 def check_near(pairs: list[tuple[int | None, int]], percent: float, description: str) -> None:
     """Each pair is what membwtop said, and the truth."""
-    worst = max((100 * abs((got or 0) - true) / true for got, true in pairs), default=100)
+    # A nearly idle channel can be read and never written. Only an exact 0 matches that.
+    worst = max((100 * abs((got or 0) - true) / true if true else 100 * (got != 0)
+                 for got, true in pairs), default=100)
+    if not any(true for _, true in pairs):
+        worst = 100
     check(worst <= percent, f"{description}: off by {worst:.3f}%, at most {percent}%", pairs)
 
 
