@@ -72,7 +72,7 @@ void membw_group_put(struct membw_group *group)
 	}
 }
 
-/* The switch hook's way out when memory is short, and its only locked instructions. */
+/* The switch hook's way out when memory is short. CPUs share a cgroup, hence the atomics. */
 void membw_group_charge_strays(struct task_struct *task, const u64 *counted)
 {
 	struct membw_group *group;
