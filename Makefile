@@ -23,11 +23,9 @@ demo: guest-libraries
 test: guest-libraries
 	@selftests/run $(TESTS)
 
-# Hours of work, and the packages' tests need root. See Documentation/kernels.md.
-test-full: test
-	@selftests/run _builds
-	@selftests/matrix
-	@$(MAKE) --no-print-directory test-packages
+# The packages' tests need root. See Documentation/kernels.md.
+test-full: guest-libraries
+	@selftests/matrix --full
 
 bench: guest-libraries
 	@selftests/bench/run $(BENCH)

@@ -12,6 +12,7 @@ BRACES = re.compile(r"\{([^{}]*,[^{}]*)\}")
 DEFAULT_OPTIONS = {"--cpu": "skx", "--kernel": "6.1"}
 NEWEST = ("gnr", "srf")  # Linux 6.1 does not know these CPUs
 DEFAULT_TIMEOUT = 120
+DEBUG_SLOWDOWN = 4
 PROGRAMS = Path("build")
 
 
@@ -42,6 +43,10 @@ class Machine:
         return " ".join(option[-1] for option in self.options if option[0] == name)
 
     @property
+    def kernel(self) -> str:
+        return self.values("--kernel")
+
+    @property
     def name(self) -> str:
         bare = (*DEFAULT_OPTIONS, "--fault")
         return " ".join(option[-1] if option[0] in bare else "=".join(option).lstrip("-")
@@ -60,6 +65,9 @@ class Test:
     needs: list[str]
     preparations: list[str]
     spoils_boot: bool
+
+    def timeout_on(self, machine: Machine) -> int:
+        return self.timeout * (DEBUG_SLOWDOWN if machine.kernel == "debug" else 1)
 
 
 def expand_braces(text: str) -> list[str]:
@@ -101,4 +109,4 @@ def plan_jobs(tests: list[Test]) -> list[tuple[Machine, list[Test]]]:
         alone = [test for test in wanted if test.spoils_boot or machine == HOST]
         together = [test for test in wanted if test not in alone] + alone[:1]
         jobs += [(machine, together)] + [(machine, [test]) for test in alone[1:]]
-    return sorted(jobs, key=lambda job: -sum(test.timeout for test in job[1]))
+    return sorted(jobs, key=lambda job: -sum(test.timeout_on(job[0]) for test in job[1]))

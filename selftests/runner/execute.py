@@ -78,17 +78,16 @@ def stop_on_signals() -> None:
         signal.signal(stop, lambda *_: interrupted.set())
 
 
-def prepare(tests: list[Test]) -> None:
-    """Does the long first builds here, where they show progress and no time limit runs."""
+def preparations(tests: list[Test]) -> Iterator[tuple[str, list[str]]]:
+    """The long first builds, each with its kernel. They run under no time limit."""
     if packages := sorted({package for test in tests for package in test.needs}):
-        subprocess.run(["scripts/need", *packages], check=True)
-    kernels = {machine.values("--kernel") for test in tests for machine in test.machines}
-    for kernel in sorted(kernels - {""}):
-        subprocess.run(["selftests/vm", "--kernel", kernel, "--build-only"], check=True)
-    for command in dict.fromkeys(line.replace("KERNEL", machine.values("--kernel"))
-                                 for test in tests for machine in test.machines
-                                 for line in test.preparations):
-        subprocess.run(shlex.split(command), check=True)
+        yield HOST.kernel, ["scripts/need", *packages]
+    kernels = {machine.kernel for test in tests for machine in test.machines}
+    for kernel in sorted(kernels - {HOST.kernel}):
+        yield kernel, ["selftests/vm", "--kernel", kernel, "--build-only"]
+    for kernel, line in dict.fromkeys((machine.kernel, line) for test in tests
+                                      for machine in test.machines for line in test.preparations):
+        yield kernel, shlex.split(line.replace("KERNEL", kernel))
 
 
 def run_on_host(test: Test, echo: Echo) -> Outcome:
@@ -104,9 +103,9 @@ def run_on_host(test: Test, echo: Echo) -> Outcome:
     return Outcome(test.name, lines, child.finish(), time.monotonic() - start)
 
 
-def host_limit(test: Test) -> int:
+def host_limit(machine: Machine, test: Test) -> int:
     """The agent times a test by the guest's clock, which a loaded host slows down."""
-    return 3 * test.timeout + GRACE_SECONDS
+    return 3 * test.timeout_on(machine) + GRACE_SECONDS
 
 
 def boot_command(machine: Machine, tests: list[Test]) -> list[str]:
@@ -116,9 +115,10 @@ def boot_command(machine: Machine, tests: list[Test]) -> list[str]:
             "build/selftests/agent", *passed_on,
             f"MEMBW_MACHINE={' '.join(machine.arguments)}",
             f"MEMBW_CPU={machine.values('--cpu')}",
-            f"MEMBW_KERNEL={machine.values('--kernel')}",
+            f"MEMBW_KERNEL={machine.kernel}",
             f"MEMBW_FAULTS={machine.values('--fault')}", "--",
-            *(word for test in tests for word in (str(test.timeout), str(test.program)))]
+            *(word for test in tests
+              for word in (str(test.timeout_on(machine)), str(test.program)))]
 
 
 def run_boot(machine: Machine, waiting: list[Test], echo: Echo) -> Iterator[Outcome]:
@@ -131,7 +131,7 @@ def run_boot(machine: Machine, waiting: list[Test], echo: Echo) -> Iterator[Outc
     for line in child.lines():
         if line == BEGIN:
             running, started, lines, start = waiting.pop(0), True, [], time.monotonic()
-            child.allow(host_limit(running))
+            child.allow(host_limit(machine, running))
         elif line.startswith(END) and running:
             yield Outcome(running.name, lines, line[len(END):].strip(), time.monotonic() - start)
             running, lines = None, []
