@@ -309,7 +309,9 @@ void workload_init(struct workload *load, const char *name, uint64_t seed, int n
 
 		must(syscall(SYS_mbind, memory, bytes, MPOL_BIND, &nodes, 8 * sizeof(nodes), 0));
 	}
-	must(madvise(memory, bytes, MADV_POPULATE_WRITE));
+	/* Linux 5.10 has no MADV_POPULATE_WRITE. */
+	for (size_t at = 0; at < bytes; at += 4 * KIB)
+		memory[at] = 0;
 
 	*load = (struct workload){
 		.kernel = kernel,
