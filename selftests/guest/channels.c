@@ -6,9 +6,11 @@
  * needs: linux-perf
  * timeout: 300
  */
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -86,6 +88,32 @@ static long long perf_bytes(const char *report, int socket, int channel, const c
 	return -ENODATA;
 }
 
+static const char *scratch(const char *name)
+{
+	return format("%s/%s", getenv("TMPDIR"), name);
+}
+
+static void tell_perf(const char *command)
+{
+	int fd = (int)must(open(scratch("ack"), O_RDONLY));
+	char ack[8];
+
+	must(file_write(scratch("control"), command));
+	must(read(fd, ack, sizeof(ack)));
+	close(fd);
+}
+
+/* perf would otherwise also count this program's start and end, which are not in the totals. */
+static int measure_under_perf(void)
+{
+	struct totals totals;
+
+	tell_perf("enable\n");
+	measure(&totals, 1024);
+	tell_perf("disable\n");
+	return fwrite(&totals, sizeof(totals), 1, stdout) != 1;
+}
+
 static void beside_perf(const char *self)
 {
 	const char *events = "", *report;
@@ -96,11 +124,14 @@ static void beside_perf(const char *self)
 		events =
 			format("%s -e uncore_imc_%d/cas_count_read/,uncore_imc_%d/cas_count_write/",
 			       events, c, c);
-	tap_equal(shell("perf stat -a --per-socket -x, -o $TMPDIR/perf %s -- %s inner >$TMPDIR/own",
-			events, self), 0, "perf stat runs a workload of 1 GiB");
+	must(mkfifo(scratch("control"), 0600));
+	must(mkfifo(scratch("ack"), 0600));
+	tap_equal(shell("perf stat -a --per-socket -x, -o $TMPDIR/perf -D -1 %s %s -- %s inner >%s",
+			"--control fifo:$TMPDIR/control,$TMPDIR/ack", events, self, scratch("own")),
+		  0, "perf stat runs a workload of 1 GiB");
 
-	inner = fopen(format("%s/own", getenv("TMPDIR")), "r");
-	report = file_read(format("%s/perf", getenv("TMPDIR")));
+	inner = fopen(scratch("own"), "r");
+	report = file_read(scratch("perf"));
 	if (!inner || !report || fread(&totals, sizeof(totals), 1, inner) != 1)
 		bail_out("the workload left no figures");
 	fclose(inner);
@@ -147,12 +178,8 @@ static void without_intel_uncore(void)
 
 int main(int argc, char **argv)
 {
-	if (argc > 1) {
-		struct totals totals;
-
-		measure(&totals, 1024);
-		return fwrite(&totals, sizeof(totals), 1, stdout) != 1;
-	}
+	if (argc > 1)
+		return measure_under_perf();
 
 	beside_perf(argv[0]);
 	freeze_period();
