@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* If ftrace will not take the /proc hook, the module loads, and the device and sysfs work. */
 // machine: --kernel {6.1,6.12}
+// prepare: selftests/fixtures/kprobes/build KERNEL
 #include <unistd.h>
 
 #include "lib/audit.h"
@@ -23,14 +24,12 @@ static long long own_reads(int fd)
 	return reads;
 }
 
-int main(void)
+static void load_without_hook(const char *cause)
 {
 	long long billed, truth;
 	int fd;
 
-	must(module_unload());
-	must(file_write(FTRACE_SWITCH, "0"));
-	tap_equal(module_load(""), 0, "the module loads with ftrace switched off");
+	tap_equal(module_load(""), 0, "the module loads %s", cause);
 	tap_text(knob_text("state"), "degraded: no-proc-hook", "the state says what is missing");
 	tap_equal(process_traffic(getpid()).read, -ENOENT, "there is no /proc/<pid>/membw");
 
@@ -45,6 +44,26 @@ int main(void)
 	close(fd);
 
 	must(module_unload());
-	must(file_write(FTRACE_SWITCH, "1"));
+}
+
+int main(void)
+{
+	int err;
+
+	must(module_unload());
+	/* The last function to be hooked, so that the others must be let go again. */
+	if (shell("insmod build/kprobes/$MEMBW_KERNEL/rival.ko function=proc_tid_base_readdir"))
+		bail_out("cannot load the rival");
+	load_without_hook("while another redirects a function of procfs");
+	if (shell("rmmod rival"))
+		bail_out("cannot unload the rival");
+
+	/* In the newest kernels, ftrace cannot be switched off. */
+	err = file_write(FTRACE_SWITCH, "0");
+	if (err != -EOPNOTSUPP) {
+		must(err);
+		load_without_hook("with ftrace switched off");
+		must(file_write(FTRACE_SWITCH, "1"));
+	}
 	return tap_done();
 }

@@ -3,7 +3,7 @@
  * When a record cannot be had, the bytes still reach a cgroup and the totals.
  *
  * machine: --kernel {6.1,6.12}
- * prepare: selftests/fixtures/starve/build KERNEL
+ * prepare: selftests/fixtures/kprobes/build KERNEL
  */
 #include <stdlib.h>
 
@@ -36,7 +36,7 @@ int main(void)
 	cgroup_make("/parent");
 	settle();
 	tap_check(!state_has("records-short"), "at first no record is missing");
-	if (shell("insmod build/starve/$MEMBW_KERNEL/starve.ko"))
+	if (shell("insmod build/kprobes/$MEMBW_KERNEL/starve.ko"))
 		bail_out("cannot starve the module");
 	tasks = tasks_traffic();
 	truth = true_traffic(XEON_TASKS, 0);
