@@ -24,7 +24,8 @@ extern raw_spinlock_t membw_table_lock;
 
 static __always_inline struct membw_node __rcu **membw_table_bucket(const void *key)
 {
-	return &membw_table.buckets[(u64)key * GOLDEN_RATIO_64 >> membw_table.shift];
+	/* The mask is free, and spares the hook the check that distributions' UBSAN would add. */
+	return &membw_table.buckets[(u64)key * GOLDEN_RATIO_64 >> (membw_table.shift & 63)];
 }
 
 /* Call with IRQs off, or under RCU. @key is never dereferenced. */

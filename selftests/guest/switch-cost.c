@@ -19,7 +19,7 @@ int main(void)
 
 	for (int cost = 0; cost < SWITCH_COSTS; cost++)
 		own.of[cost] -= bare.of[cost];
-	tap_at_most(own.of[COST_WORK], 150, "instructions added to a switch");
+	tap_at_most(own.of[COST_WORK], 100, "instructions added to a switch");
 	tap_near(own.of[COST_RDPMCS], 3, 0, "RDPMC");
 	tap_at_most(own.of[COST_MSR_READS], 0, "MSR reads");
 	tap_at_most(own.of[COST_MSR_WRITES], 0, "MSR writes");
