@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Listing the cgroups of a namespace, with their paths and totals. */
 #include <linux/cgroup.h>
-#include <linux/slab.h>
 
 #include "group.h"
 #include "group_walk.h"
@@ -10,7 +9,8 @@
 /* The path of the last cgroup visited, which holds its successor's parent. */
 struct trail {
 	char text[PATH_MAX];
-	size_t length;
+	/* Of the path at each depth. A step adds at least two characters. */
+	u16 lengths[PATH_MAX / 2];
 	int depth;
 };
 
@@ -19,19 +19,18 @@ static bool step_to(struct trail *trail, const struct cgroup *cgroup, int depth)
 {
 	/* A cgroup v2 cannot be renamed, so the name needs no protection. */
 	const char *name = (__force const char *)cgroup->kn->name;
-	size_t length = strlen(name);
+	ssize_t start, copied;
 
 	if (depth > trail->depth + 1)
 		return false;
-	for (; trail->depth >= depth; trail->depth--)
-		while (trail->text[--trail->length] != '/')
-			;
-	if (trail->length + 1 + length >= sizeof(trail->text))
+	trail->depth = depth - 1;
+	start = trail->lengths[depth - 1] + 1;
+	trail->text[start - 1] = '/';
+	copied = strscpy(trail->text + start, name, sizeof(trail->text) - start);
+	if (copied < 0)
 		return false;
 
-	trail->text[trail->length++] = '/';
-	memcpy(trail->text + trail->length, name, length + 1);
-	trail->length += length;
+	trail->lengths[depth] = start + copied;
 	trail->depth = depth;
 	return true;
 }
@@ -47,7 +46,8 @@ static bool describe(struct membw_group_view *view, struct cgroup *cgroup,
 			return false;
 		view->parent_id = cgroup_id(cgroup_parent(cgroup));
 		view->path = trail->text;
-		view->path_length = trail->length;
+		view->path_length = trail->lengths[trail->depth];
+		view->shared_length = trail->lengths[trail->depth - 1];
 	}
 	if (group) {
 		view->bytes = memcpy(bytes, group->bytes, sizeof(group->bytes));
@@ -68,7 +68,7 @@ static bool describe(struct membw_group_view *view, struct cgroup *cgroup,
 
 /*
  * Calls @visit, which may sleep, for each cgroup in @namespace, parents first,
- * until it returns an error. membw_lock keeps the totals still meanwhile.
+ * until it returns an error. membw_lock keeps the totals still, and the trail ours.
  */
 int membw_group_walk(const struct cgroup_namespace *namespace,
 		     int (*visit)(const struct membw_group_view *view, void *data), void *data)
@@ -77,22 +77,18 @@ int membw_group_walk(const struct cgroup_namespace *namespace,
 	struct cgroup_subsys_state *css;
 	struct membw_group_view view;
 	u64 bytes[MEMBW_TASK_COUNTS];
-	struct trail *trail;
+	static struct trail trail;
 	int err = 0;
 
 	lockdep_assert_held(&membw_lock);
-	trail = kmalloc(sizeof(*trail), GFP_KERNEL);
-	if (!trail)
-		return -ENOMEM;
-	trail->length = 0;
-	trail->depth = 0;
+	trail.depth = 0;
 
 	rcu_read_lock();
 	css_for_each_descendant_pre(css, &top->self) {
 		/* The reference keeps our place in the tree while RCU is dropped. */
 		if (!(READ_ONCE(css->flags) & CSS_ONLINE) || !css_tryget(css))
 			continue;
-		if (describe(&view, css->cgroup, top, trail, bytes)) {
+		if (describe(&view, css->cgroup, top, &trail, bytes)) {
 			rcu_read_unlock();
 			err = visit(&view, data);
 			cond_resched();
@@ -103,8 +99,6 @@ int membw_group_walk(const struct cgroup_namespace *namespace,
 			break;
 	}
 	rcu_read_unlock();
-
-	kfree(trail);
 	return err;
 }
 

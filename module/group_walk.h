@@ -14,6 +14,7 @@ struct cgroup_namespace;
  * @changed_ns: the last period in which @bytes grew
  * @path: from the top of the walk
  * @path_length: without the NUL
+ * @shared_length: how much of it is its parent's, and so was in the path of the view before
  */
 struct membw_group_view {
 	u64 id;
@@ -22,6 +23,7 @@ struct membw_group_view {
 	u64 changed_ns;
 	const char *path;
 	size_t path_length;
+	size_t shared_length;
 };
 
 int membw_group_walk(const struct cgroup_namespace *namespace,
