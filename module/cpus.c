@@ -49,13 +49,13 @@ void membw_cpus_inspect_this(void)
 	}
 }
 
-/* Charges the running task, and leaves the hook no counter that has been taken away. */
+/* Inspects, charges the running task, and leaves the hook no counter that has been taken away. */
 static void flush_this_cpu(void *unused)
 {
 	struct cpu_counters *cpu = this_cpu_ptr(&cpu_counters);
 	enum membw_slot slot;
 
-	membw_cpus_inspect_this();
+	membw_switch_inspect_next(smp_processor_id());
 	membw_switch_flush();
 	for (slot = 0; slot < MEMBW_SLOTS; slot++)
 		if (!cpu->counters[slot])
@@ -92,6 +92,8 @@ static void release_slots(unsigned int number, unsigned long slots)
 	struct cpu_counters old = *cpu;
 	unsigned int slot;
 
+	if (!slots)
+		return;
 	for_each_set_bit(slot, &slots, MEMBW_SLOTS)
 		WRITE_ONCE(cpu->counters[slot], NULL);
 	smp_call_function_single(number, flush_this_cpu, NULL, true);
@@ -178,10 +180,14 @@ void membw_cpus_stop(void)
 	running_plan = NULL;
 }
 
-/* With @idle_too set, idle CPUs are woken as well. */
-static bool needs_flush(int cpu, void *idle_too)
+static bool may_interrupt(int cpu, void *unused)
 {
-	return (idle_too || membw_switch_running(cpu)) && !membw_cpu_is_isolated(cpu);
+	return !membw_cpu_is_isolated(cpu);
+}
+
+static bool needs_flush(int cpu, void *unused)
+{
+	return membw_switch_running(cpu) && may_interrupt(cpu, NULL);
 }
 
 /*
@@ -202,7 +208,7 @@ bool membw_cpus_flush(void)
 	for_each_online_cpu(cpu)
 		well &= cpu_is_well(cpu);
 	/* A tool that has touched one CPU has likely touched all: mend them together. */
-	on_each_cpu_cond(needs_flush, flush_this_cpu, repair && !well ? &repair : NULL, true);
+	on_each_cpu_cond(repair && !well ? may_interrupt : needs_flush, flush_this_cpu, NULL, true);
 
 	for_each_online_cpu(cpu) {
 		bool isolated = membw_cpu_is_isolated(cpu), sick = !cpu_is_well(cpu);

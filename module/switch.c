@@ -180,7 +180,7 @@ void membw_switch_probe(void *data, bool preempt, struct task_struct *prev,
 		charge_task(cpu, prev);
 }
 
-/* For an idle or isolated CPU, which no flush reaches. */
+/* The next switch or flush on @cpu first checks that the counters are still ours. */
 void membw_switch_inspect_next(unsigned int cpu)
 {
 	if (!READ_ONCE(per_cpu(switch_cpus, cpu).inspect))
