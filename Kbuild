@@ -3,7 +3,7 @@ obj-m := membw.o
 
 membw-y := $(addprefix module/, \
 	main.o xeon.o plan.o proof.o counter.o cpus.o switch.o probes.o \
-	table.o pool.o task.o process.o group.o group_walk.o move.o scan.o \
+	table.o pool.o task.o process.o group.o group_walk.o move.o scan.o retired.o \
 	attribution.o billing.o ledger.o period.o control.o worker.o \
 	text.o info.o proc.o proc_task.o proc_cgroups.o proc_hook.o sysfs.o \
 	device.o snapshot.o row.o exits.o)

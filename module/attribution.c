@@ -77,6 +77,12 @@ static s64 swing_of(const struct membw_claim *claim)
 	return ((s64)claim->fresh - claim->mean) / SWING_LINES;
 }
 
+/* Most claims have nothing but sure lines, and are spared the fit. */
+static bool has_maybe_lines(const struct membw_claim *claim)
+{
+	return claim->maybe || claim->mean;
+}
+
 void membw_claim_stake(struct membw_claim *claim, struct membw_pot *pot, u64 sure, u64 maybe)
 {
 	u32 likely;
@@ -86,12 +92,14 @@ void membw_claim_stake(struct membw_claim *claim, struct membw_pot *pot, u64 sur
 	claim->sure = saturate(claim->sure + sure);
 	claim->fresh = saturate(maybe);
 	claim->maybe = saturate((u64)claim->maybe + claim->fresh);
-	likely = likely_lines(claim);
-
 	pot->sure.claimed += claim->sure;
+	pot->fresh_sure += sure;
+	if (!has_maybe_lines(claim))
+		return;
+
+	likely = likely_lines(claim);
 	pot->likely.claimed += likely;
 	pot->unlikely.claimed += claim->maybe - likely;
-	pot->fresh_sure += sure;
 	pot->fresh_maybe += claim->fresh;
 
 	swing = swing_of(claim);
@@ -197,9 +205,14 @@ static void learn(struct membw_claim *claim, const struct membw_pot *pot)
 
 u64 membw_claim_pay_maybe(struct membw_claim *claim, const struct membw_pot *pot)
 {
-	u32 likely = likely_lines(claim), unlikely = claim->maybe - likely;
-	u64 paid = settle(&likely, &pot->likely) + settle(&unlikely, &pot->unlikely);
+	u32 likely, unlikely;
+	u64 paid;
 
+	if (!has_maybe_lines(claim))
+		return 0;
+	likely = likely_lines(claim);
+	unlikely = claim->maybe - likely;
+	paid = settle(&likely, &pot->likely) + settle(&unlikely, &pot->unlikely);
 	claim->maybe = likely + unlikely;
 	learn(claim, pot);
 	return paid;

@@ -21,10 +21,11 @@ static void push(struct membw_exit_queue *queue, const struct membw_task *row)
 void membw_exits_add_thread(const struct membw_thread *thread)
 {
 	struct membw_exit_queue *queue;
-	struct membw_task row;
 
 	lockdep_assert_held(&membw_lock);
 	list_for_each_entry(queue, &queues, link) {
+		struct membw_task row;
+
 		if (thread->account.flags_seen & MEMBW_THREAD_NAMELESS)
 			queue->lost++;
 		else if (membw_row_of_thread(&row, thread, queue->viewer))
@@ -35,12 +36,14 @@ void membw_exits_add_thread(const struct membw_thread *thread)
 void membw_exits_add_process(const struct membw_process *process)
 {
 	struct membw_exit_queue *queue;
-	struct membw_task row;
 
 	lockdep_assert_held(&membw_lock);
-	list_for_each_entry(queue, &queues, link)
+	list_for_each_entry(queue, &queues, link) {
+		struct membw_task row;
+
 		if (membw_row_of_process(&row, process, queue->viewer))
 			push(queue, &row);
+	}
 }
 
 int membw_exits_watch(struct membw_exit_queue *queue, const struct membw_viewer *viewer,

@@ -19,8 +19,8 @@
 #include "period.h"
 #include "pool.h"
 #include "process.h"
+#include "retired.h"
 #include "switch.h"
-#include "task.h"
 
 static LIST_HEAD(active);
 /* Threads only, in order of changed_ns. */
@@ -145,7 +145,7 @@ static void close_account(struct membw_account *account)
 	case MEMBW_ACCOUNT_THREAD:
 		membw_exits_add_thread(thread);
 		membw_process_close_thread(thread->process);
-		membw_thread_free(thread);
+		membw_retire(thread);
 		break;
 	case MEMBW_ACCOUNT_LEFT:
 		membw_pool_free(MEMBW_POOL_THREAD, thread);
@@ -230,33 +230,33 @@ void membw_ledger_post(struct membw_billing *billing)
 {
 	struct membw_account *account, *next;
 	unsigned int visits = 0;
-	LIST_HEAD(staked);
 
 	lockdep_assert_held(&membw_lock);
 	now = billing->now;
 	billing->counted_since = min(billing->counted_since, oldest_isolated_ns);
 	gather();
 
-	list_for_each_entry_safe(account, next, &active, link) {
+	list_for_each_entry(account, &active, link) {
 		if (account->kind == MEMBW_ACCOUNT_THREAD)
 			note_flags(membw_account_thread(account));
-		if (membw_billing_collect(billing, account))
-			list_move_tail(&account->link, &staked);
+		account->staked = membw_billing_collect(billing, account);
 		pace(&visits);
 	}
 
 	membw_billing_share_out(billing, note_isolated());
-	list_for_each_entry(account, &staked, link) {
-		membw_billing_pay(billing, account);
+	list_for_each_entry(account, &active, link) {
+		if (account->staked)
+			membw_billing_pay(billing, account);
+		account->staked = false;
 		pace(&visits);
 	}
-	list_splice_tail(&staked, &active);
 
 	membw_process_bequeath(now);
 	list_for_each_entry_safe(account, next, &active, link) {
 		review(account);
 		pace(&visits);
 	}
+	membw_retired_release();
 }
 
 /* For a change of mode, which changes what a claim means. */
@@ -309,5 +309,6 @@ void membw_ledger_exit(void)
 		cond_resched();
 	}
 	membw_process_exit();
+	membw_retired_exit();
 	mutex_unlock(&membw_lock);
 }

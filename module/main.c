@@ -32,8 +32,8 @@ MODULE_PARM_DESC(proc_hook, "0 loads without /proc/<pid>/membw, for hosts that l
 /* The probes are gone. */
 static void stop_recording(void)
 {
-	membw_worker_exit();
 	membw_ledger_exit();
+	membw_worker_exit();
 	membw_group_exit();
 }
 

@@ -13,6 +13,7 @@
 #include "move.h"
 #include "period.h"
 #include "pool.h"
+#include "process.h"
 #include "scan.h"
 #include "switch.h"
 #include "worker.h"
@@ -20,7 +21,12 @@
 /* Moves between two periods, 25 MB of them. Beyond that, threads follow a period later. */
 #define PENDING_MAX	131072
 
+/* The probe runs with IRQs off, so the threads of a larger process are the worker's to note. */
+#define PROBE_THREADS_MAX	64
+
 static atomic_t pending;
+/* Guarded by membw_table_lock. */
+static LIST_HEAD(moved_processes);
 /* Oldest first. Guarded by membw_table_lock. */
 static LIST_HEAD(noted);
 /* Those whose mark is final. Guarded by membw_lock. */
@@ -77,26 +83,72 @@ bool membw_move_note(struct task_struct *task)
 	return !misplaced;
 }
 
+/* Under RCU. */
+static void note_all_threads(struct task_struct *leader)
+{
+	struct task_struct *task;
+
+	for_each_thread(leader, task)
+		if (!membw_move_note(task))
+			membw_scan_request();
+}
+
+/* Threads have records only if their leader has. */
+static void leave_to_worker(const struct task_struct *leader)
+{
+	const struct membw_thread *thread;
+	unsigned long flags;
+
+	raw_spin_lock_irqsave(&membw_table_lock, flags);
+	thread = membw_thread_find(leader);
+	if (thread && list_empty(&thread->process->moved)) {
+		refcount_inc(&thread->process->refs);
+		list_add_tail(&thread->process->moved, &moved_processes);
+	}
+	raw_spin_unlock_irqrestore(&membw_table_lock, flags);
+	membw_worker_kick();
+}
+
 void membw_move_probe(void *data, struct cgroup *cgroup, const char *path,
 		      struct task_struct *task, bool threadgroup)
 {
-	struct task_struct *thread;
-	bool done = true;
-
 	if (cgroup->root != &cgrp_dfl_root)
 		return;
 
 	rcu_read_lock();
-	if (threadgroup) {
-		for_each_thread(task, thread)
-			done &= membw_move_note(thread);
-	} else {
-		done = membw_move_note(task);
-	}
-	rcu_read_unlock();
-
-	if (!done)
+	if (threadgroup && get_nr_threads(task) > PROBE_THREADS_MAX)
+		leave_to_worker(task);
+	else if (threadgroup)
+		note_all_threads(task);
+	else if (!membw_move_note(task))
 		membw_scan_request();
+	rcu_read_unlock();
+}
+
+static void follow_processes(void)
+{
+	struct membw_process *process, *next;
+	struct task_struct *leader;
+	LIST_HEAD(processes);
+
+	raw_spin_lock_irq(&membw_table_lock);
+	list_splice_init(&moved_processes, &processes);
+	raw_spin_unlock_irq(&membw_table_lock);
+
+	list_for_each_entry_safe(process, next, &processes, moved) {
+		/* First, so that a move is either seen below or lists the process again. */
+		raw_spin_lock_irq(&membw_table_lock);
+		list_del_init(&process->moved);
+		raw_spin_unlock_irq(&membw_table_lock);
+
+		rcu_read_lock();
+		leader = pid_task(process->pid, PIDTYPE_TGID);
+		if (leader)
+			note_all_threads(leader);
+		rcu_read_unlock();
+		membw_process_put(process);
+		cond_resched();
+	}
 }
 
 /*
@@ -109,6 +161,8 @@ void membw_move_catch_up(void)
 	struct membw_thread *left;
 
 	lockdep_assert_held(&membw_lock);
+	follow_processes();
+
 	raw_spin_lock_irq(&membw_table_lock);
 	list_splice_init(&noted, &moves);
 	raw_spin_unlock_irq(&membw_table_lock);

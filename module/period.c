@@ -108,8 +108,11 @@ void membw_period_publish(enum membw_coverage coverage)
 
 	raw_write_seqcount_begin(&publishing);
 	membw_ledger_post(&billing);
-	if (billing.strays)
+	if (billing.strays) {
 		passing |= MEMBW_STATE_RECORDS_SHORT;
+		/* An exec changes a thread's pid, which can hide it from one scan. */
+		membw_scan_request();
+	}
 	if (coverage == MEMBW_LOST || billing.discarded)
 		passing |= MEMBW_STATE_COUNTERS_LOST;
 	else if (coverage == MEMBW_COVERED)
@@ -122,7 +125,7 @@ void membw_period_publish(enum membw_coverage coverage)
 
 	wake_up_all(&membw_published);
 	membw_sysfs_refresh();
-	membw_pools_fill(0);
+	membw_pools_fill();
 }
 
 /*

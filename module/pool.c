@@ -66,14 +66,11 @@ void *membw_pool_take(enum membw_pool pool)
 	return memset(record, 0, kinds[pool].size);
 }
 
-/* For a record that was not needed after all. Works in any probe. */
-void membw_pool_put_back(enum membw_pool pool, void *record)
+void __membw_pool_put_back(enum membw_pool pool, void *record)
 {
 	struct reserve *reserve = &reserves[pool];
 	unsigned long flags;
 
-	if (!record)
-		return;
 	raw_spin_lock_irqsave(&reserve_lock, flags);
 	llist_add(record, &reserve->records);
 	WRITE_ONCE(reserve->count, reserve->count + 1);
@@ -86,7 +83,8 @@ void membw_pool_free(enum membw_pool pool, void *record)
 	kmem_cache_free(caches[pool], record);
 }
 
-static void level_reserve(enum membw_pool pool, unsigned long level)
+/* Returns false if memory is short. */
+static bool level_reserve(enum membw_pool pool, unsigned long level)
 {
 	struct reserve *reserve = &reserves[pool];
 	void *record;
@@ -98,19 +96,22 @@ static void level_reserve(enum membw_pool pool, unsigned long level)
 	while (READ_ONCE(reserve->count) < level) {
 		record = kmem_cache_alloc(caches[pool], GFP_KERNEL | __GFP_NORETRY | __GFP_NOWARN);
 		if (!record)
-			break;
+			return false;
 		membw_pool_put_back(pool, record);
 		cond_resched();
 	}
+	return true;
 }
 
-/* Brings each reserve to its usual size plus @extra, as far as memory allows. */
-void membw_pools_fill(unsigned long extra)
+/* Brings each reserve to its size. Returns false if memory is short. */
+bool membw_pools_fill(void)
 {
 	enum membw_pool pool;
+	bool full = true;
 
 	for (pool = 0; pool < MEMBW_POOLS; pool++)
-		level_reserve(pool, RESERVE + extra);
+		full &= level_reserve(pool, RESERVE);
+	return full;
 }
 
 void membw_pools_exit(void)
@@ -135,6 +136,6 @@ int __init membw_pools_init(void)
 			return -ENOMEM;
 		}
 	}
-	membw_pools_fill(0);
+	membw_pools_fill();
 	return 0;
 }

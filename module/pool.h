@@ -13,10 +13,17 @@ enum membw_pool {
 };
 
 void *membw_pool_take(enum membw_pool pool);
-void membw_pool_put_back(enum membw_pool pool, void *record);
+void __membw_pool_put_back(enum membw_pool pool, void *record);
 void membw_pool_free(enum membw_pool pool, void *record);
-void membw_pools_fill(unsigned long extra);
+bool membw_pools_fill(void);
 int membw_pools_init(void);
 void membw_pools_exit(void);
+
+/* For a record, or NULL, that was not needed after all. Works in any probe. */
+static inline void membw_pool_put_back(enum membw_pool pool, void *record)
+{
+	if (unlikely(record))
+		__membw_pool_put_back(pool, record);
+}
 
 #endif

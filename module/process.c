@@ -26,6 +26,7 @@ void membw_process_init(struct membw_process *process, struct task_struct *leade
 	process->id = id;
 	process->pid = get_pid(task_tgid(leader));
 	INIT_LIST_HEAD(&process->link);
+	INIT_LIST_HEAD(&process->moved);
 }
 
 /* @task, its last thread, is exiting. */
@@ -62,10 +63,11 @@ void membw_process_put(struct membw_process *process)
 
 void membw_process_touch(struct membw_process *process, u64 now)
 {
-	if (process->changed_ns == now || !atomic_read(&process->open_threads))
+	if (process->changed_ns == now)
 		return;
 	process->changed_ns = now;
-	list_move_tail(&process->link, &processes);
+	if (atomic_read(&process->open_threads))
+		list_move_tail(&process->link, &processes);
 }
 
 void membw_process_close_thread(struct membw_process *process)
@@ -115,7 +117,8 @@ void membw_process_bequeath(u64 now)
 	raw_spin_unlock_irq(&membw_table_lock);
 
 	list_for_each_entry_safe(process, next, &estates, estate) {
-		pass_to_heir(process, now);
+		if (process->changed_ns == now)
+			pass_to_heir(process, now);
 		skip_closed_heir(process);
 		if (refcount_read(&process->refs) == 1) {
 			list_del(&process->estate);

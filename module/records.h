@@ -42,12 +42,13 @@ enum membw_account_kind {
  * struct membw_account - what the ledger turns raw counts into bytes with
  * @raw: cumulative counts of the events in the slots; one writer at a time
  * @seen: the part of @raw that has been billed
- * @link: in the ledger's active or dormant list, or empty
+ * @link: in a list of the ledger's, of moves, or of retired threads; or empty
  * @group: the cgroup to bill; holds a reference
  * @changed_ns: the last period in which anything about it changed
  * @claim: its claim on DRAM writes
  * @kind: an &enum membw_account_kind
  * @active: it is in the active list
+ * @staked: it is yet to be paid in this period
  * @isolated: its thread was on an isolated CPU when the period ended
  * @flags_seen: the &membw_thread.flags that the ledger has acted on
  */
@@ -59,7 +60,8 @@ struct membw_account {
 	u64 changed_ns;
 	struct membw_claim claim;
 	u8 kind;
-	bool active;
+	bool active : 1;
+	bool staked : 1;
 	bool isolated;
 	u8 flags_seen;
 };
@@ -111,13 +113,14 @@ struct membw_exit {
 
 /**
  * struct membw_process - a thread group
- * @refs: its thread records'; those of processes that it is heir to; @estate's
+ * @refs: its thread records'; those of processes that it is heir to; @estate's; @moved's
  * @open_threads: thread records that the ledger has not closed
  * @id: unique in this load
  * @pid: holds a reference
  * @heir: its parent when it ended; holds a reference
  * @estate: in the list of ended processes whose bytes go to their heirs
  * @link: in the ledger's list of processes, or empty
+ * @moved: in the list of processes whose threads are yet to follow it to a cgroup, or empty
  * @changed_ns: the last period in which anything about it changed
  * @cgroup_id: that of the thread that last ran or moved
  * @bytes: its threads'
@@ -135,6 +138,7 @@ struct membw_process {
 	struct membw_process *heir;
 	struct list_head estate;
 	struct list_head link;
+	struct list_head moved;
 	u64 changed_ns;
 	u64 cgroup_id;
 	u64 bytes[MEMBW_TASK_COUNTS];
@@ -176,7 +180,6 @@ enum membw_queue_state {
  * @flags: MEMBW_THREAD_*; written under membw_table_lock
  * @id: unique in this load
  * @account: its account
- * @rcu: for freeing, once @account is closed
  * @bytes: its own
  * @exit: set under membw_table_lock
  * @owner: for %MEMBW_ACCOUNT_LEFT: the thread that left
@@ -191,10 +194,7 @@ struct membw_thread {
 	u8 queue_state;
 	u8 flags;
 	u64 id : 48;
-	union {
-		struct membw_account account;
-		struct rcu_head rcu;
-	};
+	struct membw_account account;
 	union {
 		struct {
 			u64 bytes[MEMBW_TASK_COUNTS];

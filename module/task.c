@@ -45,7 +45,6 @@ static int add_thread(struct task_struct *task)
 	unsigned long flags;
 	int err = -EEXIST;
 
-	membw_group_prepare(task);
 	if (thread && thread_group_leader(task))
 		process = membw_pool_take(MEMBW_POOL_PROCESS);
 
@@ -83,32 +82,28 @@ void membw_task_new_probe(void *data, struct task_struct *task, u64 clone_flags)
 	/* Pid 0 is the idle task of a CPU that is coming up. */
 	int err = task->pid ? add_thread(task) : 0;
 
-	/* A scan can have seen the child before fork put it in its cgroup. */
+	/* Its cgroup may lack a record, or a scan have seen it before fork put it there. */
 	if (err == -ENOMEM || (err && !membw_move_note(task)))
 		membw_scan_request();
 }
 
-/* Makes or mends the record of each thread that needs it. Returns how many still do. */
-unsigned long membw_task_scan(void)
+static bool mend(struct task_struct *task)
 {
-	struct task_struct *leader, *task;
-	const struct membw_thread *thread;
-	unsigned long missing = 0;
+	const struct membw_thread *thread = membw_thread_find(task);
 	int err;
 
-	/* The free probe of any task seen here waits for this read-side section. */
-	rcu_read_lock();
-	for_each_process_thread(leader, task) {
-		thread = membw_thread_find(task);
-		if (!thread) {
-			err = add_thread(task);
-			missing += err && err != -EEXIST;
-		} else if (READ_ONCE(thread->flags) & MEMBW_THREAD_MISPLACED) {
-			missing += !membw_move_note(task);
-		}
-	}
-	rcu_read_unlock();
-	return missing;
+	if (thread)
+		return !(READ_ONCE(thread->flags) & MEMBW_THREAD_MISPLACED) ||
+		       membw_move_note(task);
+	membw_group_prepare(task);
+	err = add_thread(task);
+	return !err || err == -EEXIST;
+}
+
+/* Makes or mends the record of @task, found under RCU. Returns false if memory is short. */
+bool membw_task_mend(struct task_struct *task)
+{
+	return mend(READ_ONCE(task->group_leader)) && mend(task);
 }
 
 /* @task must be kept from being freed. A rename meanwhile can mix the two names. */
@@ -182,22 +177,4 @@ void membw_task_free_probe(void *data, struct task_struct *task)
 		set_flags(thread, MEMBW_THREAD_EXITED | MEMBW_THREAD_FREED);
 	}
 	raw_spin_unlock_irqrestore(&membw_table_lock, flags);
-}
-
-static void free_thread_rcu(struct rcu_head *rcu)
-{
-	struct membw_thread *thread = container_of(rcu, struct membw_thread, rcu);
-
-	if (thread->exit) {
-		put_pid(thread->exit->tid);
-		membw_pool_free(MEMBW_POOL_EXIT, thread->exit);
-	}
-	membw_process_put(thread->process);
-	membw_pool_free(MEMBW_POOL_THREAD, thread);
-}
-
-/* A look-up may still be passing through the record, or reading it and its process. */
-void membw_thread_free(struct membw_thread *thread)
-{
-	call_rcu(&thread->rcu, free_thread_rcu);
 }

@@ -9,11 +9,9 @@
 void membw_task_new_probe(void *data, struct task_struct *task, u64 clone_flags);
 void membw_task_exit_probe(void *data, struct task_struct *task, bool group_dead);
 void membw_task_free_probe(void *data, struct task_struct *task);
-unsigned long membw_task_scan(void);
+bool membw_task_mend(struct task_struct *task);
 
 void membw_task_identify(struct membw_identity *identity, struct task_struct *task);
 void membw_task_keep_names(bool keep);
-
-void membw_thread_free(struct membw_thread *thread);
 
 #endif

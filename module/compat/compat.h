@@ -19,6 +19,11 @@
 #define PCI_EXT_CAP_ID_DVSEC	0x23
 #endif
 
+#include <linux/irq_work.h>
+#ifndef IRQ_WORK_INIT_HARD	/* 5.11 */
+#define IRQ_WORK_INIT_HARD(function)	{ .func = (function) }
+#endif
+
 #ifndef HAVE_PATH_PERMISSION	/* 5.12 */
 #define path_permission(path, mask)	inode_permission(d_inode((path)->dentry), mask)
 #endif
@@ -50,6 +55,10 @@ static inline struct dentry *lookup_noperm_unlocked(struct qstr *name, struct de
 {
 	return lookup_one_len_unlocked(name->name, base, name->len);
 }
+#endif
+
+#ifndef HAVE_SYSTEM_DFL_WQ	/* 6.17 */
+#define system_dfl_wq		system_unbound_wq
 #endif
 
 /*

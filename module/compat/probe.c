@@ -31,6 +31,11 @@ void *probe = path_permission;
 void *probe = wrmsrq_safe_on_cpu;
 #endif
 
+#ifdef PROBE_SYSTEM_DFL_WQ
+#include <linux/workqueue.h>
+void *probe = &system_dfl_wq;
+#endif
+
 #ifdef PROBE_EXIT_GROUP_DEAD
 #include <trace/events/sched.h>
 typeof(trace_sched_process_exit(NULL, true)) *probe;
