@@ -68,22 +68,64 @@ static double idle_rate(void)
 	return (bench_work() - before) / (double)(now_ns() - start);
 }
 
-static double cost_of(const struct path *path)
-{
-	double idle = bench_counts_instructions() ? idle_rate() : 0, least = INFINITY;
+struct cost {
+	double machine;
+	/* The part that the caller and its children do, and so wait for. */
+	double tasks;
+};
 
+static const struct path *path;
+static struct cost *least;
+
+static double own_work(void)
+{
+	if (!bench_counts_instructions())
+		return 0;
+	return (double)xeon_count(XEON_TREE, getpid(), XEON_INSTRUCTIONS);
+}
+
+static void measure(void)
+{
+	double idle = bench_counts_instructions() ? idle_rate() : 0;
+
+	*least = (struct cost){ INFINITY, INFINITY };
 	for (int run = 0; run < RUNS; run++) {
 		long long start = now_ns();
-		double work = -bench_work();
+		struct cost cost = { -bench_work(), -own_work() };
 
 		for (int i = 0; i < path->times; i++)
 			path->operation();
+		cost.tasks += own_work();
 		if (bench_counts_instructions())
 			sleep_ms(DRAIN_MS);
-		work += bench_work() - idle * (double)(now_ns() - start);
-		least = fmin(least, work / path->times);
+		cost.machine += bench_work() - idle * (double)(now_ns() - start);
+		least->machine = fmin(least->machine, cost.machine / path->times);
+		least->tasks = fmin(least->tasks, cost.tasks / path->times);
 	}
-	return least;
+}
+
+/* In a child, as a fork costs more for each page that its caller has ever touched. */
+static struct cost cost_of_path(bool monitored)
+{
+	bench_use_module(monitored);
+	if (wait_for(spawn(measure)))
+		bail_out("cannot measure %s", path->name);
+	return *least;
+}
+
+static void print_rows(void)
+{
+	struct cost bare = cost_of_path(false), own = cost_of_path(true);
+	struct row row = { path->name, NULL, own.machine, "unmonitored", bare.machine };
+
+	row.ratio = path->ratio;
+	bench_row(&row);
+	if (path->times == 1 || !bench_counts_instructions())
+		return;
+	row.path = "of that, in the tasks themselves";
+	row.own = own.tasks;
+	row.peer = bare.tasks;
+	bench_row(&row);
 }
 
 int main(void)
@@ -95,17 +137,13 @@ int main(void)
 	for (int i = 0; i < LISTED; i++)
 		listed[i] = spawn_sleeper();
 
-	for (size_t i = 0; i < ARRAY_SIZE(paths); i++) {
-		struct row row = {
-			.path = paths[i].name, .peer_name = "unmonitored", .ratio = paths[i].ratio,
-		};
+	least = shared_memory(sizeof(*least));
+	/* Both ways once, so that neither finds this process smaller than the other does. */
+	bench_use_module(true);
+	bench_use_module(false);
 
-		bench_use_module(false);
-		row.peer = cost_of(&paths[i]);
-		bench_use_module(true);
-		row.own = cost_of(&paths[i]);
-		bench_row(&row);
-	}
+	for (path = paths; path < paths + ARRAY_SIZE(paths); path++)
+		print_rows();
 
 	for (int i = 0; i < LISTED; i++)
 		reap(listed[i]);

@@ -61,6 +61,8 @@ static void read_table(void)
 /* It is spared the walk through the directories. */
 static void read_every_cpu_stat(void)
 {
+	read_through(CGROUP_ROOT "/cpu.stat");
+	read_through(CGROUP_ROOT PARENT "/cpu.stat");
 	for (int i = 0; i < cgroups; i++)
 		read_through(format(CGROUP_ROOT PARENT "/job-%d.service/cpu.stat", i));
 }
@@ -70,7 +72,8 @@ static void cgroup_table(int count)
 {
 	struct row row = { .peer_name = "every cpu.stat", .ratio = 0.1 };
 
-	for (; cgroups < count; cgroups++) {
+	/* The root and the parent are two of them. */
+	for (; cgroups < count - 2; cgroups++) {
 		const char *path = format(PARENT "/job-%d.service", cgroups);
 
 		cgroup_make(path);
