@@ -145,15 +145,16 @@ bool parse_pids(const char *text, struct view *view)
 	return all;
 }
 
+const char *const cgroup_mounts[] = { "/sys/fs/cgroup/unified", "/sys/fs/cgroup", NULL };
+
 char *parse_cgroup(const char *text)
 {
-	static const char *const mounts[] = { "/sys/fs/cgroup/unified", "/sys/fs/cgroup" };
 	char *copy = allocated(strdup(after_prefix(text, "0::") ?: text)), *start = copy;
 	char *path = zalloc(strlen(copy) + 2), *end = path;
 
-	for (size_t i = 0; i < ARRAY_SIZE(mounts) && start == copy; i++)
-		if (cgroup_within(copy, mounts[i]))
-			start += strlen(mounts[i]);
+	for (const char *const *mount = cgroup_mounts; *mount && start == copy; mount++)
+		if (cgroup_within(copy, *mount))
+			start += strlen(*mount);
 	*path = '/';
 	for (const char *part; (part = strsep(&start, "/"));) {
 		if (!strcmp(part, ".."))

@@ -1,11 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include <limits.h>
-#include <search.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "ledger.h"
-#include "text.h"
+#include "rows.h"
 
 const char *const kind_names[KINDS] = { "process", "thread", "cgroup", "socket", "channel" };
 const char *const kind_plurals[KINDS] = {
@@ -37,82 +34,14 @@ void state_add(char *state, size_t size, const char *reason)
 	snprintf(state + length, size - length, " %s", reason);
 }
 
-/* A row starts with its id, so a bare id serves as a key. */
-static int compare_ids(const void *left, const void *right)
-{
-	__u64 a = *(const __u64 *)left, b = *(const __u64 *)right;
-
-	return (a > b) - (a < b);
-}
-
-struct row *ledger_find(const struct ledger *ledger, enum kind kind, __u64 id)
-{
-	struct row **node = tfind(&id, &ledger->tables[kind].rows, compare_ids);
-
-	return node ? *node : NULL;
-}
-
-struct walk {
-	void (*visit)(struct row *row, void *context);
-	void *context;
-};
-
-static void visit_node(const void *node, VISIT order, void *context)
-{
-	const struct walk *walk = context;
-
-	if (order == postorder || order == leaf)
-		walk->visit(*(struct row *const *)node, walk->context);
-}
-
-void ledger_walk(const struct ledger *ledger, enum kind kind,
-		 void (*visit)(struct row *row, void *context), void *context)
-{
-	struct walk walk = { visit, context };
-
-	twalk_r(ledger->tables[kind].rows, visit_node, &walk);
-}
-
-static void free_row(void *node)
-{
-	struct row *row = node;
-
-	free((char *)row->who.name);
-	free((char *)row->who.cgroup);
-	free(row->rated);
-	free(row);
-}
-
-static void clear_table(struct table *table)
-{
-	tdestroy(table->rows, free_row);
-	free(table->changes);
-	*table = (struct table){};
-}
-
 void ledger_clear(struct ledger *ledger)
 {
 	for (int kind = 0; kind < KINDS; kind++)
-		clear_table(&ledger->tables[kind]);
+		table_clear(&ledger->tables[kind]);
 	*ledger = (struct ledger){};
 }
 
-static void retire_changes(struct table *table)
-{
-	for (size_t i = 0; i < table->num_changes; i++) {
-		struct row *row = table->changes[i].row;
-
-		row->change = 0;
-		if (row->gone) {
-			tdelete(row, &table->rows, compare_ids);
-			free_row(row);
-		}
-	}
-	table->num_changes = 0;
-}
-
-/* Start on the rows of the interval. Only the kinds in @kept go on from the last. */
-static void turn_page(struct ledger *ledger, unsigned int kept)
+void ledger_turn_page(struct ledger *ledger, unsigned int kept)
 {
 	const struct interval *interval = &ledger->interval;
 
@@ -122,10 +51,10 @@ static void turn_page(struct ledger *ledger, unsigned int kept)
 
 		table->baseline = false;
 		if (kept & BIT(kind)) {
-			retire_changes(table);
+			table_retire_changes(table);
 			table->sum_ns += interval->span_ns;
 		} else {
-			clear_table(table);
+			table_clear(table);
 			table->baseline = true;
 		}
 	}
@@ -171,76 +100,7 @@ void ledger_begin(struct ledger *ledger, const struct machine *now, unsigned int
 		kept = 0;
 	}
 	ledger->machine = *now;
-	turn_page(ledger, kept);
-}
-
-void ledger_begin_interval(struct ledger *ledger, const struct interval *interval)
-{
-	struct machine *machine = &ledger->machine;
-
-	ledger->interval = *interval;
-	turn_page(ledger, interval->kinds);
-
-	machine->load_id = !has_word(interval->state, "module-unloaded");
-	machine->timestamp_ns += interval->span_ns;
-	machine->measured_ns += interval->measured_ns;
-	machine->controllers_measured_ns += interval->controllers_measured_ns;
-	machine->controllers = ledger->system_sum;
-	machine->tasks.valid |= interval->tasks.valid;
-	bytes_add(machine->tasks.count, &interval->tasks);
-}
-
-static const char *updated_text(const char *known, const char *text, enum text_origin origin)
-{
-	static char clean[TEXT_CLEAN_SIZE(PATH_MAX)];
-
-	if (!text)
-		return known;
-	text_clean(clean, sizeof(clean), text, origin);
-	if (known && !strcmp(known, clean))
-		return known;
-	free((char *)known);
-	return allocated(strdup(clean));
-}
-
-static struct row *new_row(struct table *table, __u64 id)
-{
-	struct row *row = zalloc(sizeof(*row));
-
-	row->who.id = id;
-	allocated(tsearch(row, &table->rows, compare_ids));
-	return row;
-}
-
-static void update_row(const struct ledger *ledger, struct row *row,
-		       const struct observation *seen, enum text_origin origin)
-{
-	struct identity who = seen->who;
-
-	who.name = updated_text(row->who.name, who.name, origin);
-	if (seen->cgroup_row)
-		who.cgroup = updated_text(row->who.cgroup, seen->cgroup_row->who.cgroup,
-					  TEXT_ESCAPED);
-	else
-		who.cgroup = updated_text(row->who.cgroup, who.cgroup, origin);
-	row->who = who;
-	row->seen = ledger->generation;
-	row->gone = seen->final;
-}
-
-static void enter_change(struct table *table, struct row *row, const struct membw_bytes *bytes,
-			 __u64 span_ns)
-{
-	if (!row->change) {
-		table->changes = grow(table->changes, table->num_changes, sizeof(*table->changes));
-		table->changes[table->num_changes++] = (struct traffic){
-			.row = row, .bytes.valid = bytes->valid, .span_ns = span_ns
-		};
-		row->change = table->num_changes;
-	}
-	bytes_add(table->changes[row->change - 1].bytes.count, bytes);
-	bytes_add(row->sum, bytes);
-	table->sum_valid |= bytes->valid;
+	ledger_turn_page(ledger, kept);
 }
 
 /* Which of a row's @bytes the machine's own figures vouch for. */
@@ -292,7 +152,7 @@ void ledger_observe(struct ledger *ledger, enum kind kind, const struct observat
 	bool just_exited;
 
 	if (!row)
-		row = new_row(table, seen->who.id);
+		row = table_add_row(table, seen->who.id);
 	if (fresh) {
 		const struct membw_bytes none = { .valid = seen->newborn ? COUNTS_ALL : 0 };
 
@@ -301,7 +161,7 @@ void ledger_observe(struct ledger *ledger, enum kind kind, const struct observat
 		memset(row->sum, 0, sizeof(row->sum));
 	}
 	just_exited = seen->who.exited && !row->who.exited;
-	update_row(ledger, row, seen, TEXT_RAW);
+	row_update(ledger, row, seen, TEXT_RAW);
 
 	start = row->timestamp_ns ?: now - interval->span_ns;
 	span_ns = end > start && !table->baseline ? end - start : 0;
@@ -314,20 +174,7 @@ void ledger_observe(struct ledger *ledger, enum kind kind, const struct observat
 		return;
 	if (BIT(kind) & KINDS_CONTROLLER || bytes_any(&bytes) || just_exited || seen->final ||
 	    bytes.valid != interval->tasks.valid || row->timestamp_ns)
-		enter_change(table, row, &bytes, span_ns ?: interval->span_ns);
-}
-
-void ledger_add(struct ledger *ledger, enum kind kind, const struct observation *seen,
-		__u64 span_ns)
-{
-	struct table *table = &ledger->tables[kind];
-	struct row *row = ledger_find(ledger, kind, seen->who.id) ?: new_row(table, seen->who.id);
-
-	update_row(ledger, row, seen, TEXT_ESCAPED);
-	enter_change(table, row, &seen->bytes, span_ns);
-	row->overdue = !seen->bytes.valid;
-	row->total.valid |= seen->bytes.valid;
-	bytes_add(row->total.count, &seen->bytes);
+		table_enter_change(table, row, &bytes, span_ns ?: interval->span_ns);
 }
 
 struct sweep {
@@ -345,7 +192,7 @@ static void sweep_row(struct row *row, void *context)
 		return;
 	row->who.exited = BIT(sweep->kind) & KINDS_TASK;
 	row->gone = true;
-	enter_change(&ledger->tables[sweep->kind], row, &unknown, ledger->interval.span_ns);
+	table_enter_change(&ledger->tables[sweep->kind], row, &unknown, ledger->interval.span_ns);
 }
 
 void ledger_sweep(struct ledger *ledger, enum kind kind)

@@ -1,93 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/utsname.h>
 
-#include "loader.h"
 #include "monitor.h"
 #include "output.h"
 #include "peak.h"
 #include "sources/recording.h"
 #include "text.h"
-
-static bool is_one_off(const struct options *options)
-{
-	return options->command || options->check || options->events;
-}
-
-/* An open device keeps the module from being unloaded, so hold it only where it pays. */
-static bool device_pays(const struct options *options)
-{
-	if (is_one_off(options) || options->format == &format_prometheus)
-		return false;
-	return !options->batch || options->record || BIT(options->view.by) & KINDS_BILLED;
-}
-
-static struct source *open_without_module(const struct options *options)
-{
-	bool fallback = options->source == SOURCE_AUTO;
-	struct source *source;
-	int error;
-
-	if (options->source != SOURCE_PERF && !fallback)
-		die(EXIT_FAILURE, "%s", module_absence());
-	if (options->by_given && BIT(options->view.by) & KINDS_BILLED && !is_one_off(options)) {
-		if (!fallback)
-			die(EXIT_BAD_INPUT, "%s need the membw module; --source perf has only "
-			    "sockets and channels", kind_plurals[options->view.by]);
-		die(EXIT_FAILURE, "%s need the membw module: %s", kind_plurals[options->view.by],
-		    module_absence());
-	}
-	source = perf_open();
-	error = errno;
-	if (fallback)
-		note("%s", module_absence());
-	if (!source)
-		die(EXIT_FAILURE, "%s", perf_absence(error));
-	if (fallback)
-		note("reading the memory controllers through perf; task figures need the module");
-	return source;
-}
-
-static struct source *open_live(const struct options *options)
-{
-	bool forced = options->source == SOURCE_DEVICE;
-	struct source *source = NULL;
-
-	if (options->source == SOURCE_PERF || !module_is_loaded())
-		return open_without_module(options);
-	if (forced || (options->source == SOURCE_AUTO && device_pays(options)))
-		source = device_open();
-	if (!source && forced)
-		die(EXIT_FAILURE, "cannot open %s: %s", DEVICE_PATH, errno == EACCES ?
-		    "not permitted; be root or in the membw group" : strerror(errno));
-	source = source ?: files_open();
-	if (!source)
-		die(EXIT_FAILURE, "cannot read %s: %m", MACHINE_PATH);
-	return source;
-}
-
-const char *monitor_lack(const struct monitor *monitor, enum kind kind)
-{
-	static char text[128];
-
-	if (kind == KIND_CGROUP && monitor->source->cgroup_v1_only)
-		return "no cgroup v2 here: boot with systemd.unified_cgroup_hierarchy=1";
-	if (monitor->source->kinds & BIT(kind))
-		return NULL;
-
-	if (monitor->options->replay)
-		snprintf(text, sizeof(text), "the recording holds no %s", kind_plurals[kind]);
-	else if (!strcmp(monitor->source->name, "perf"))
-		snprintf(text, sizeof(text), "%s need the membw module", kind_plurals[kind]);
-	else if (kind == KIND_CGROUP)
-		snprintf(text, sizeof(text), "not permitted: cgroups are for root and group membw");
-	else
-		snprintf(text, sizeof(text), "%s need %s: the module has no per-process files",
-			 kind_plurals[kind], DEVICE_PATH);
-	return text;
-}
 
 /* Sort the PIDs, and make the cgroup comparable with the ledger's names. */
 static void prepare_view(struct view *view)
@@ -104,35 +24,12 @@ static void prepare_view(struct view *view)
 	}
 }
 
-/* Unless the user chose the rows, show what the source has. */
-static void settle_kind(struct monitor *monitor)
-{
-	struct options *options = monitor->options;
-	const char *lack = monitor_lack(monitor, options->view.by);
-
-	if (!lack || is_one_off(options))
-		return;
-	if (options->by_given)
-		die(options->replay ? EXIT_BAD_INPUT : EXIT_FAILURE, "%s", lack);
-	options->view.by = __builtin_ctz(monitor->source->kinds);
-}
-
 void monitor_open(struct monitor *monitor, struct options *options)
 {
 	struct utsname system;
 
 	*monitor = (struct monitor){ .options = options };
-	if (options->replay) {
-		monitor->source = replay_open(options->replay);
-	} else {
-		check_targets_exist(&options->view);
-		if (options->load)
-			module_load();
-		monitor->source = open_live(options);
-		if (!monitor->source->cheap)
-			check_targets_readable(&options->view);
-		settle_kind(monitor);
-	}
+	choose_source(monitor);
 	prepare_view(&options->view);
 	if (options->record)
 		monitor->recording = recording_open(options->record);
@@ -147,7 +44,7 @@ static struct request make_request(const struct monitor *monitor)
 	struct request request = { .kinds = BIT(view->by) | BIT(KIND_SOCKET), .only = view };
 
 	request.task_cgroups = view->cgroup && BIT(view->by) & KINDS_TASK;
-	if (is_one_off(options)) {
+	if (options->one_off) {
 		request.kinds = KINDS_CONTROLLER;
 	} else if (options->record) {
 		request = (struct request){ KINDS_ALL, .task_cgroups = true };
@@ -236,27 +133,10 @@ enum reading monitor_read(struct monitor *monitor)
 	return reading;
 }
 
-static void check_pmem(const struct monitor *monitor)
-{
-	const struct machine *machine = &monitor->ledger.machine;
-
-	if ((machine->controllers.valid | machine->tasks.valid) & COUNTS_PMEM)
-		return;
-	if (monitor->options->replay)
-		die(EXIT_BAD_INPUT, "--pmem: the recording was not made in the pmem mode");
-	if (!machine->mode[0])
-		die(EXIT_FAILURE, "--pmem needs the membw module, in its pmem mode");
-	if (strcmp(machine->mode, "pmem") != 0)
-		die(EXIT_FAILURE, "--pmem needs the pmem mode, and the mode is %s. As root, run "
-		    "'echo pmem > " SYSFS_PATH "/mode'", machine->mode);
-}
-
 void monitor_start(struct monitor *monitor)
 {
 	monitor_read(monitor);
-	settle_kind(monitor);
-	if (monitor->options->view.pmem)
-		check_pmem(monitor);
+	check_first_reading(monitor);
 }
 
 void monitor_catch_up(struct monitor *monitor)

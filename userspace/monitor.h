@@ -18,7 +18,6 @@ struct monitor {
 	__u64 intervals;
 };
 
-/* Choose a source that can serve @options, or die saying why none can. */
 void monitor_open(struct monitor *monitor, struct options *options);
 /* Take the first reading: a baseline if live, or else the first interval. */
 void monitor_start(struct monitor *monitor);
@@ -32,6 +31,10 @@ __u64 monitor_deadline(const struct monitor *monitor);
 bool monitor_is_done(const struct monitor *monitor);
 void monitor_close(struct monitor *monitor);
 
+/* Set monitor->source, or die saying why none can serve the options. */
+void choose_source(struct monitor *monitor);
+/* Die if the first reading lacks what was asked for. */
+void check_first_reading(struct monitor *monitor);
 /* Why the source has no rows of @kind, or NULL if it has. */
 const char *monitor_lack(const struct monitor *monitor, enum kind kind);
 /* Die unless the view's PIDs and cgroup exist. A thread becomes its process. */

@@ -18,10 +18,19 @@ struct options {
 	const char *output, *record, *replay;
 	char **command;
 	bool batch, load, events, check;
+	bool one_off;		/* --events, --check or a command */
+};
+
+/* What only matters until the defaults are filled in. */
+struct parse {
+	struct options *options;
+	bool duration_given, all_pids, threads;
 };
 
 /* Dies on bad input, and exits after --help or --version. */
 void options_parse(struct options *options, int argc, char **argv);
+/* Fill in the defaults, or die if an option would have no effect. */
+void options_reconcile(const struct parse *parse);
 void options_free(struct options *options);
 void print_usage(FILE *out);
 
@@ -34,6 +43,8 @@ const char *parse_user(const char *text, __u32 *uid);
 
 /* Add PIDs split by spaces or commas to @view, or die. Returns whether -1 was one. */
 bool parse_pids(const char *text, struct view *view);
+/* Where cgroup v2 may be mounted. Ends with NULL. */
+extern const char *const cgroup_mounts[];
 /* A path from the cgroup root, however it was written. Free it. */
 char *parse_cgroup(const char *text);
 

@@ -11,16 +11,13 @@
 
 static __u32 process_of(__u32 pid)
 {
-	static const char key[] = "\nTgid:";
-	const char *field = NULL;
-	char status[512];
+	char path[32];
 	__u32 process;
 
-	if (read_text(status, sizeof(status), "/proc/%u/status", pid))
-		field = strstr(status, key);
-	if (!field)
+	snprintf(path, sizeof(path), "/proc/%u/status", pid);
+	process = read_field(path, "\nTgid:");
+	if (!process)
 		die(EXIT_BAD_INPUT, "-p %u: no such process", pid);
-	process = strtoul(field + strlen(key), NULL, 10);
 	if (process != pid)
 		note("%u is a thread, so showing its process, %u", pid, process);
 	return process;
@@ -37,19 +34,22 @@ void check_targets_readable(const struct view *view)
 			    "root or in the membw group", view->pids[i]);
 }
 
-static bool cgroup_exists(const char *mount, const char *cgroup)
+static bool cgroup_exists(const char *cgroup)
 {
 	char path[PATH_MAX];
 
-	snprintf(path, sizeof(path), "%s%s/cgroup.controllers", mount, cgroup);
-	return !access(path, F_OK);
+	for (const char *const *mount = cgroup_mounts; *mount; mount++) {
+		snprintf(path, sizeof(path), "%s%s/cgroup.controllers", *mount, cgroup);
+		if (!access(path, F_OK))
+			return true;
+	}
+	return false;
 }
 
 void check_targets_exist(struct view *view)
 {
 	for (size_t i = 0; i < view->num_pids; i++)
 		view->pids[i] = process_of(view->pids[i]);
-	if (view->cgroup && !cgroup_exists("/sys/fs/cgroup", view->cgroup) &&
-	    !cgroup_exists("/sys/fs/cgroup/unified", view->cgroup))
+	if (view->cgroup && !cgroup_exists(view->cgroup))
 		die(EXIT_BAD_INPUT, "--cgroup '%s': no such cgroup v2", view->cgroup);
 }

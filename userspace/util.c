@@ -127,6 +127,16 @@ bool read_text(char *text, size_t size, const char *path_format, ...)
 	return read_text_at(AT_FDCWD, path, text, size);
 }
 
+__u64 read_field(const char *path, const char *label)
+{
+	char text[512] = "";
+	const char *field;
+
+	read_text_at(AT_FDCWD, path, text, sizeof(text));
+	field = strstr(text, label);
+	return field ? strtoull(field + strlen(label), NULL, 10) : 0;
+}
+
 bool parse_u64(const char *text, __u64 *value)
 {
 	char *end;

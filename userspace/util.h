@@ -46,6 +46,8 @@ const char *time_of_day(__u64 time_ms);
 /* Read a file without its last newline. Returns false with errno set. */
 bool read_text_at(int dir, const char *path, char *text, size_t size);
 __printf(3, 4) bool read_text(char *text, size_t size, const char *path_format, ...);
+/* The number after @label in the first lines of a file such as /proc/meminfo, or 0. */
+__u64 read_field(const char *path, const char *label);
 
 /* The whole of @text must be decimal digits. */
 bool parse_u64(const char *text, __u64 *value);

@@ -8,12 +8,9 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <math.h>
-#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/utsname.h>
-#include <unistd.h>
 
 #include "formats/grid.h"
 #include "loader.h"
@@ -27,9 +24,6 @@
 /* A workload stops at whichever comes first. */
 #define SWEEPS			4
 #define RUN_NS			(2 * NSEC_PER_SEC)
-/* Caches that resist streaming keep up to their size, which is then 1/16 of a sweep. */
-#define CACHES_PER_BUFFER	16
-#define LEAST_CACHES_PER_BUFFER	4
 /* The module leaves perf this many of a channel's counters, outside the pmem mode. */
 #define SPARE_COUNTERS		2
 
@@ -47,8 +41,7 @@ struct check {
 	const char *no_perf;
 	struct ledger perf_ledger;
 	struct keyed own;
-	__u64 *buffer;
-	size_t size, cache;
+	struct sweep_buffer buffer;
 	struct testimony idle;
 	char state[STATE_SIZE];
 	unsigned int failed, drowned, unmeasured;
@@ -149,57 +142,17 @@ static void try_workload(struct check *check, struct libscols_table *grid,
 	double swept = 0;
 	__u64 end_ns;
 
-	workload->sweep(check->buffer, check->size);
+	workload->sweep(check->buffer.words, check->buffer.size);
 	hear_witnesses(check);
 	end_ns = clock_ns(CLOCK_MONOTONIC) + RUN_NS;
 	for (int left = SWEEPS; left && clock_ns(CLOCK_MONOTONIC) < end_ns; left--) {
-		workload->sweep(check->buffer, check->size);
-		swept += (double)check->size;
+		workload->sweep(check->buffer.words, check->buffer.size);
+		swept += (double)check->buffer.size;
 	}
 	testimony = hear_witnesses(check);
 
 	judge(check, grid_line(grid), workload, &testimony, MEMBW_READ, swept);
 	judge(check, grid_line(grid), workload, &testimony, MEMBW_WRITE, swept);
-}
-
-static size_t available_memory(void)
-{
-	static const char key[] = "MemAvailable:";
-	char text[256] = "";
-	const char *field;
-
-	read_text(text, sizeof(text), "/proc/meminfo");
-	field = strstr(text, key);
-	return field ? strtoull(field + strlen(key), NULL, 10) << 10 : 0;
-}
-
-static void prepare_buffer(struct check *check)
-{
-	size_t spare = available_memory() / 2 >> 20 << 20;
-	int cpu = sched_getcpu();
-	cpu_set_t *only = allocated(CPU_ALLOC(cpu + 1));
-
-	CPU_ZERO_S(CPU_ALLOC_SIZE(cpu + 1), only);
-	CPU_SET_S(cpu, CPU_ALLOC_SIZE(cpu + 1), only);
-	sched_setaffinity(0, CPU_ALLOC_SIZE(cpu + 1), only);
-	CPU_FREE(only);
-
-	check->cache = last_level_cache(cpu);
-	if (!check->cache)
-		die(EXIT_FAILURE, "--check: sysfs does not give the cache sizes of CPU %d", cpu);
-	check->size = CACHES_PER_BUFFER * check->cache;
-	if (check->size > spare)
-		check->size = spare;
-	if (check->size < LEAST_CACHES_PER_BUFFER * check->cache)
-		die(EXIT_FAILURE, "--check needs %zu MiB of free memory",
-		    check->cache * 2 * LEAST_CACHES_PER_BUFFER >> 20);
-	check->buffer = mmap(NULL, check->size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS,
-			     -1, 0);
-	if (check->buffer == MAP_FAILED)
-		die(EXIT_FAILURE, "--check: cannot map %zu MiB: %m", check->size >> 20);
-	/* Walks of small pages would add reads of their own. */
-	madvise(check->buffer, check->size, MADV_HUGEPAGE);
-	memset(check->buffer, 1, check->size);
 }
 
 static void call_second_opinion(struct check *check)
@@ -241,7 +194,7 @@ static void print_machine(FILE *out, const struct check *check)
 	}
 	fprintf(out, "\nmodule:  %s%s%s\nsource:  %s\nbuffer:  %zu MiB, for a cache of %zu KiB\n",
 		version, machine->mode[0] ? ", mode " : "", machine->mode,
-		check->monitor->source->name, check->size >> 20, check->cache >> 10);
+		check->monitor->source->name, check->buffer.size >> 20, check->buffer.cache >> 10);
 	if (check->no_perf)
 		fprintf(out, "no second opinion from perf: %s\n", check->no_perf);
 	fflush(out);
@@ -276,13 +229,13 @@ int run_check(struct monitor *monitor)
 	struct libscols_table *grid = grid_new(titles);
 	int status;
 
-	prepare_buffer(&check);
+	check.buffer = sweep_buffer_map();
 	monitor_catch_up(monitor);
 	call_second_opinion(&check);
 	print_machine(output.stream, &check);
 
 	/* Push out the lines that filling the buffer left dirty. */
-	workloads[0].sweep(check.buffer, check.size);
+	workloads[0].sweep(check.buffer.words, check.buffer.size);
 	hear_witnesses(&check);
 	sleep_ns(RUN_NS);
 	check.idle = hear_witnesses(&check);
@@ -299,7 +252,7 @@ int run_check(struct monitor *monitor)
 	status = print_verdict(output.stream, &check);
 
 	output_close(&output);
-	munmap(check.buffer, check.size);
+	sweep_buffer_unmap(&check.buffer);
 	ledger_clear(&check.perf_ledger);
 	if (check.perf)
 		check.perf->close(check.perf);

@@ -5,7 +5,6 @@
 
 /* One word in 64 bytes is enough to move them all, and defeats write-combining. */
 #define STRIDE		(64 / sizeof(__u64))
-#define CACHE_SIZE_PATH	"/sys/devices/system/cpu/cpu%d/cache/index%d/size"
 #define CACHED_BYTES	(16 << 10)
 
 /* Accesses that the compiler can neither drop nor merge. */
@@ -57,16 +56,3 @@ const struct workload workloads[] = {
 	{ "cached", sweep_cached },
 	{}
 };
-
-size_t last_level_cache(int cpu)
-{
-	size_t largest = 0;
-	char text[32];
-
-	for (int index = 0; read_text(text, sizeof(text), CACHE_SIZE_PATH, cpu, index); index++) {
-		size_t size = strtoull(text, NULL, 10) << 10;
-
-		largest = size > largest ? size : largest;
-	}
-	return largest;
-}

@@ -16,7 +16,14 @@ struct workload {
 /* Ends with a NULL name. */
 extern const struct workload workloads[];
 
-/* The size of the largest cache of @cpu, or 0. */
-size_t last_level_cache(int cpu);
+struct sweep_buffer {
+	__u64 *words;
+	size_t size;
+	size_t cache;	/* the size of the largest */
+};
+
+/* Pin this process to its CPU, and map a buffer far larger than that CPU's caches, or die. */
+struct sweep_buffer sweep_buffer_map(void);
+void sweep_buffer_unmap(const struct sweep_buffer *buffer);
 
 #endif

@@ -1,6 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "format.h"
 
+const struct format *const formats[] = {
+	&format_table, &format_csv, &format_json, &format_prometheus, &format_influx,
+	&format_bw_report, NULL
+};
+
 unsigned int report_kinds(const struct report *report)
 {
 	unsigned int kinds = BIT(report->view->by);

@@ -29,6 +29,8 @@ struct format {
 
 extern const struct format format_table, format_csv, format_json, format_prometheus,
 			   format_influx, format_bw_report;
+/* All of them. Ends with NULL. */
+extern const struct format *const formats[];
 
 /* A JSON line that holds every kind of row. */
 void json_print_recording(FILE *out, const struct ledger *ledger);

@@ -14,10 +14,6 @@ static void require(bool condition)
 
 static void print_everything(const struct ledger *ledger)
 {
-	static const struct format *const formats[] = {
-		&format_table, &format_csv, &format_json, &format_prometheus, &format_influx,
-		&format_bw_report,
-	};
 	size_t size;
 	char *text;
 	FILE *out = open_memstream(&text, &size);
@@ -27,7 +23,7 @@ static void print_everything(const struct ledger *ledger)
 
 		if (!(ledger->interval.kinds & BIT(kind)))
 			continue;
-		for (size_t i = 0; i < ARRAY_SIZE(formats); i++)
+		for (size_t i = 0; formats[i]; i++)
 			formats[i]->print(out, &(struct report){ ledger, &view, .first = true });
 	}
 	fclose(out);
