@@ -91,6 +91,7 @@ static void settle_kind(struct monitor *monitor)
 	if (options->by_given)
 		die(options->replay ? EXIT_BAD_INPUT : EXIT_FAILURE, "%s", lack);
 	options->view.by = __builtin_ctz(monitor->source->kinds);
+	check_sort(&options->view);
 }
 
 static void check_pmem(const struct monitor *monitor)
@@ -113,7 +114,7 @@ void choose_source(struct monitor *monitor)
 	struct options *options = monitor->options;
 
 	if (options->replay) {
-		monitor->source = replay_open(options->replay);
+		monitor->source = replay_open(options->replay, options->join_ns);
 		return;
 	}
 	check_targets_exist(&options->view);

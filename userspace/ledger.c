@@ -46,6 +46,7 @@ void ledger_turn_page(struct ledger *ledger, unsigned int kept)
 	const struct interval *interval = &ledger->interval;
 
 	ledger->generation++;
+	ledger->part_ns = interval->span_ns;
 	for (int kind = 0; kind < KINDS; kind++) {
 		struct table *table = &ledger->tables[kind];
 
@@ -140,6 +141,16 @@ static struct membw_bytes take_bytes(struct row *row, const struct membw_bytes *
 	return bytes_between(&before, total);
 }
 
+/* The row has gone, and taken its last bytes with it. */
+static void enter_loss(struct ledger *ledger, enum kind kind, struct row *row)
+{
+	static const struct membw_bytes unknown;
+
+	row->who.exited = BIT(kind) & KINDS_TASK;
+	row->gone = true;
+	table_enter_change(&ledger->tables[kind], row, &unknown, 0);
+}
+
 void ledger_observe(struct ledger *ledger, enum kind kind, const struct observation *seen)
 {
 	const struct interval *interval = &ledger->interval;
@@ -151,14 +162,15 @@ void ledger_observe(struct ledger *ledger, enum kind kind, const struct observat
 	struct membw_bytes bytes;
 	bool just_exited;
 
-	if (!row)
-		row = table_add_row(table, seen->who.id);
+	if (fresh && row) {
+		enter_loss(ledger, kind, row);
+		table_displace_row(table, row);
+	}
 	if (fresh) {
-		const struct membw_bytes none = { .valid = seen->newborn ? COUNTS_ALL : 0 };
-
-		take_bytes(row, &none, false);
-		row->timestamp_ns = 0;
-		memset(row->sum, 0, sizeof(row->sum));
+		row = table_add_row(table, seen->who.id);
+		row->total.valid = seen->newborn ? COUNTS_ALL : 0;
+	} else if (seen->stood_still) {
+		row->total.valid = seen->bytes.valid;
 	}
 	just_exited = seen->who.exited && !row->who.exited;
 	row_update(ledger, row, seen, TEXT_RAW);
@@ -174,7 +186,7 @@ void ledger_observe(struct ledger *ledger, enum kind kind, const struct observat
 		return;
 	if (BIT(kind) & KINDS_CONTROLLER || bytes_any(&bytes) || just_exited || seen->final ||
 	    bytes.valid != interval->tasks.valid || row->timestamp_ns)
-		table_enter_change(table, row, &bytes, span_ns ?: interval->span_ns);
+		table_enter_change(table, row, &bytes, span_ns ? span_ns - interval->span_ns : 0);
 }
 
 struct sweep {
@@ -184,15 +196,10 @@ struct sweep {
 
 static void sweep_row(struct row *row, void *context)
 {
-	static const struct membw_bytes unknown;
 	const struct sweep *sweep = context;
-	struct ledger *ledger = sweep->ledger;
 
-	if (row->seen == ledger->generation)
-		return;
-	row->who.exited = BIT(sweep->kind) & KINDS_TASK;
-	row->gone = true;
-	table_enter_change(&ledger->tables[sweep->kind], row, &unknown, ledger->interval.span_ns);
+	if (row->seen != sweep->ledger->generation)
+		enter_loss(sweep->ledger, sweep->kind, row);
 }
 
 void ledger_sweep(struct ledger *ledger, enum kind kind)
@@ -205,8 +212,14 @@ struct traffic ledger_traffic(const struct ledger *ledger, enum kind kind, struc
 	const struct table *table = &ledger->tables[kind];
 	struct traffic idle = { .row = row, .span_ns = ledger->interval.span_ns };
 
-	if (row->change)
-		return table->changes[row->change - 1];
+	if (row->change) {
+		const struct change *change = &table->changes[row->change - 1];
+		__u64 unknown_ns = change->bytes.valid ? change->unknown_ns : 0;
+
+		return (struct traffic){
+			row, change->bytes, idle.span_ns + change->extra_ns - unknown_ns
+		};
+	}
 	/* It may be one of those that exited unreported. */
 	if (BIT(kind) & KINDS_TASK && row->seen != ledger->generation &&
 	    has_word(ledger->interval.state, "exits-lost"))

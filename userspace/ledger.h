@@ -41,7 +41,7 @@ extern const char *const count_keys[MEMBW_COUNTS];
 /* Who a row is. Only the members that suit its kind are set. */
 struct identity {
 	__u64 id;		/* unique within its kind */
-	__u64 birth;		/* tells apart the tasks that have had one id */
+	__u64 birth;		/* tells apart the tasks that have had one PID; 0 if unknown */
 	const char *name;	/* a task's name, or a socket's or channel's state */
 	const char *cgroup;	/* NULL if unknown */
 	union {
@@ -75,9 +75,17 @@ struct traffic {
 	__u64 span_ns;
 };
 
+/* A row that is not simply idle in this interval. */
+struct change {
+	struct row *row;
+	struct membw_bytes bytes;
+	__u64 extra_ns;		/* its time less the interval's, which may wrap below 0 */
+	__u64 unknown_ns;	/* of its time, that of the joined intervals that lack its counts */
+};
+
 struct table {
 	void *rows;			/* a tsearch() tree */
-	struct traffic *changes;	/* rows that are not simply idle in this interval */
+	struct change *changes;
 	size_t num_changes;
 	bool baseline;			/* first listed just now, so it has no interval yet */
 	__u64 sum_ns;			/* the time that row.sum covers */
@@ -117,7 +125,9 @@ struct ledger {
 	struct interval interval;
 	struct table tables[KINDS];
 	struct membw_bytes system_sum;
+	__u64 part_ns;			/* of the last interval that was joined to this one */
 	__u32 generation;
+	__u32 resumed;			/* the generation after a recording's last break */
 };
 
 struct observation {
@@ -126,6 +136,7 @@ struct observation {
 	__u64 timestamp_ns;		/* 0 for that of the machine */
 	const struct row *cgroup_row;	/* another way to give a task's cgroup */
 	bool newborn;			/* if not yet known, it began in this interval */
+	bool stood_still;		/* its counts did not move while they were unknown */
 	bool final;			/* it will not be listed again */
 };
 
@@ -138,8 +149,13 @@ void ledger_begin(struct ledger *ledger, const struct machine *now, unsigned int
 void ledger_observe(struct ledger *ledger, enum kind kind, const struct observation *seen);
 void ledger_sweep(struct ledger *ledger, enum kind kind);
 
-/* A recording holds intervals, so these take the bytes of one. */
+/*
+ * A recording holds intervals, so these take the bytes of one. Add the tasks
+ * that have exited before the others, which may have inherited their PIDs.
+ */
 void ledger_begin_interval(struct ledger *ledger, const struct interval *interval);
+/* Make @next a part of the current interval. False if they are unlike, or a break parts them. */
+bool ledger_join_interval(struct ledger *ledger, const struct interval *next);
 void ledger_add(struct ledger *ledger, enum kind kind, const struct observation *seen,
 		__u64 span_ns);
 

@@ -42,8 +42,9 @@ static struct request make_request(const struct monitor *monitor)
 	const struct options *options = monitor->options;
 	const struct view *view = &options->view;
 	struct request request = { .kinds = BIT(view->by) | BIT(KIND_SOCKET), .only = view };
+	bool by_cgroup = view->cgroup || (view->sort && view->sort->content == CONTENT_CGROUP);
 
-	request.task_cgroups = view->cgroup && BIT(view->by) & KINDS_TASK;
+	request.task_cgroups = by_cgroup && BIT(view->by) & KINDS_TASK;
 	if (options->one_off) {
 		request.kinds = KINDS_CONTROLLER;
 	} else if (options->record) {
@@ -52,7 +53,7 @@ static struct request make_request(const struct monitor *monitor)
 		request.kinds |= KINDS_CONTROLLER | BIT(KIND_CGROUP);
 	} else if (!options->batch && monitor->source->cheap) {
 		request.kinds = KINDS_ALL;
-		request.task_cgroups = view->cgroup;
+		request.task_cgroups = by_cgroup;
 	}
 	/* The first reading counts the channels, for the peak. */
 	if (!monitor->ledger.generation)

@@ -51,6 +51,12 @@ static void check_value(const char *option, const char *fault)
 		die(EXIT_BAD_INPUT, "%s '%s': %s", option, optarg, fault);
 }
 
+/* For options where a second would seem to add to the first. */
+static void check_once(const char *option, bool given)
+{
+	check_value(option, given ? "this option cannot be given twice" : NULL);
+}
+
 static enum kind choose_kind(void)
 {
 	int kind = 0;
@@ -99,11 +105,12 @@ static bool take_view_option(struct parse *parse, int option)
 		parse->all_pids |= parse_pids(optarg, view);
 		break;
 	case 'u':
+		check_once("-u", view->uid != UID_UNKNOWN);
 		check_value("-u", parse_user(optarg, &view->uid));
 		break;
 	case OPT_CGROUP:
+		check_once("--cgroup", view->cgroup);
 		check_value("--cgroup", *optarg ? NULL : "the path is empty");
-		free(view->cgroup);
 		view->cgroup = parse_cgroup(optarg);
 		break;
 	case 'A':
@@ -116,6 +123,9 @@ static bool take_view_option(struct parse *parse, int option)
 		view->reverse = *optarg == '-';
 		view->sort = column_find(optarg + (*optarg == '-' || *optarg == '+'));
 		check_value("--sort", view->sort ? NULL : "no such column; --help lists them");
+		break;
+	case OPT_PEAK:
+		check_value("--peak", parse_peak(optarg, &parse->options->socket_peak));
 		break;
 	case OPT_PMEM:
 		view->pmem = true;
@@ -130,7 +140,7 @@ static bool take_view_option(struct parse *parse, int option)
 	return true;
 }
 
-static void take_option(struct parse *parse, int option)
+static bool take_time_option(struct parse *parse, int option)
 {
 	struct options *options = parse->options;
 
@@ -147,9 +157,15 @@ static void take_option(struct parse *parse, int option)
 		check_value("-t", parse_seconds(optarg, &options->duration_ns));
 		parse->duration_given = true;
 		break;
-	case OPT_PEAK:
-		check_value("--peak", parse_peak(optarg, &options->socket_peak));
-		break;
+	default:
+		return false;
+	}
+	return true;
+}
+
+static void take_option(struct options *options, int option)
+{
+	switch (option) {
 	case 'b':
 		options->batch = true;
 		break;
@@ -158,13 +174,16 @@ static void take_option(struct parse *parse, int option)
 		options->batch = true;
 		break;
 	case 'o':
-		options->output = strcmp(optarg, "-") ? optarg : NULL;
+		options->to_stdout = !strcmp(optarg, "-");
+		options->output = options->to_stdout ? NULL : optarg;
 		options->batch = true;
 		break;
 	case OPT_RECORD:
+		check_once("--record", options->record);
 		options->record = optarg;
 		break;
 	case OPT_REPLAY:
+		check_once("--replay", options->replay);
 		options->replay = optarg;
 		break;
 	case OPT_SOURCE:
@@ -223,8 +242,12 @@ static void read_arguments(struct parse *parse, int argc, char **argv)
 		if (option == '?')
 			die(EXIT_BAD_INPUT, "unknown or ambiguous option '%s'; see membwtop --help",
 			    argument);
-		if (!take_view_option(parse, option))
-			take_option(parse, option);
+		if (take_view_option(parse, option))
+			parse->row_option = argument;
+		else if (take_time_option(parse, option))
+			parse->time_option = argument;
+		else
+			take_option(parse->options, option);
 	}
 }
 

@@ -12,18 +12,21 @@ struct options {
 	const struct format *format;
 	enum source_choice source;
 	__u64 interval_ns;
+	__u64 join_ns;		/* the length to make of a recording's intervals, or 0 */
 	__u64 duration_ns;	/* 0 for no end */
 	__u64 count;		/* 0 for no end */
 	double socket_peak;
 	const char *output, *record, *replay;
 	char **command;
 	bool batch, load, events, check;
+	bool to_stdout;		/* -o - */
 	bool one_off;		/* --events, --check or a command */
 };
 
 /* What only matters until the defaults are filled in. */
 struct parse {
 	struct options *options;
+	const char *row_option, *time_option;	/* one of each that was given, as typed */
 	bool duration_given, all_pids, threads;
 };
 
@@ -31,6 +34,8 @@ struct parse {
 void options_parse(struct options *options, int argc, char **argv);
 /* Fill in the defaults, or die if an option would have no effect. */
 void options_reconcile(const struct parse *parse);
+/* Die unless the view's rows have the column that it sorts by. */
+void check_sort(const struct view *view);
 void options_free(struct options *options);
 void print_usage(FILE *out);
 

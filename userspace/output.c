@@ -68,13 +68,14 @@ static bool is_same_file(const char *path, const struct stat *status)
 
 struct output output_open(const struct options *options, FILE *usual)
 {
-	struct output output = { options->format, "the output", usual };
+	struct output output = { options->format, "the output" };
 	const char *path = options->output;
 	char temporary[PATH_MAX];
 	struct stat status;
 	bool exists;
 	int fd;
 
+	output.stream = options->to_stdout ? stdout : usual;
 	if (!path)
 		return output;
 	output.name = path;

@@ -60,16 +60,20 @@ void table_clear(struct table *table)
 	*table = (struct table){};
 }
 
+static void drop_row(struct table *table, struct row *row)
+{
+	tdelete(row, &table->rows, compare_ids);
+	free_row(row);
+}
+
 void table_retire_changes(struct table *table)
 {
 	for (size_t i = 0; i < table->num_changes; i++) {
 		struct row *row = table->changes[i].row;
 
 		row->change = 0;
-		if (row->gone) {
-			tdelete(row, &table->rows, compare_ids);
-			free_row(row);
-		}
+		if (row->gone)
+			drop_row(table, row);
 	}
 	table->num_changes = 0;
 }
@@ -96,11 +100,28 @@ struct row *table_add_row(struct table *table, __u64 id)
 	return row;
 }
 
+void table_move_row(struct table *table, struct row *row, __u64 id)
+{
+	tdelete(row, &table->rows, compare_ids);
+	row->who.id = id;
+	allocated(tsearch(row, &table->rows, compare_ids));
+}
+
+void table_displace_row(struct table *table, struct row *row)
+{
+	row->gone = true;
+	if (row->change)
+		table_move_row(table, row, ID_DISPLACED | row->change);
+	else
+		drop_row(table, row);
+}
+
 void row_update(const struct ledger *ledger, struct row *row, const struct observation *seen,
 		enum text_origin origin)
 {
 	struct identity who = seen->who;
 
+	who.id = row->who.id;
 	who.name = updated_text(row->who.name, who.name, origin);
 	if (seen->cgroup_row)
 		who.cgroup = updated_text(row->who.cgroup, seen->cgroup_row->who.cgroup,
@@ -112,17 +133,21 @@ void row_update(const struct ledger *ledger, struct row *row, const struct obser
 	row->gone = seen->final;
 }
 
-void table_enter_change(struct table *table, struct row *row, const struct membw_bytes *bytes,
-			__u64 span_ns)
+struct change *table_enter_change(struct table *table, struct row *row,
+				  const struct membw_bytes *bytes, __u64 extra_ns)
 {
+	struct change *change;
+
 	if (!row->change) {
 		table->changes = grow(table->changes, table->num_changes, sizeof(*table->changes));
-		table->changes[table->num_changes++] = (struct traffic){
-			.row = row, .bytes.valid = bytes->valid, .span_ns = span_ns
+		table->changes[table->num_changes++] = (struct change){
+			.row = row, .bytes.valid = bytes->valid, .extra_ns = extra_ns
 		};
 		row->change = table->num_changes;
 	}
-	bytes_add(table->changes[row->change - 1].bytes.count, bytes);
+	change = &table->changes[row->change - 1];
+	bytes_add(change->bytes.count, bytes);
 	bytes_add(row->sum, bytes);
 	table->sum_valid |= bytes->valid;
+	return change;
 }

@@ -6,9 +6,18 @@
 #include "ledger.h"
 #include "text.h"
 
+/* No task's own id has these bits. */
+#define ID_DISPLACED	(1ULL << 63)
+#define ID_EXITED	(1ULL << 62)
+
 struct row *table_add_row(struct table *table, __u64 id);
-void table_enter_change(struct table *table, struct row *row, const struct membw_bytes *bytes,
-			__u64 span_ns);
+/* No row may have @id yet. */
+void table_move_row(struct table *table, struct row *row, __u64 id);
+/* Free the id of @row for another. Its change, if it has one, stays to the interval's end. */
+void table_displace_row(struct table *table, struct row *row);
+/* Add @bytes to the row's change. If that is new, it gets @extra_ns. */
+struct change *table_enter_change(struct table *table, struct row *row,
+				  const struct membw_bytes *bytes, __u64 extra_ns);
 /* Forget the last interval's changes, and the rows that ended with it. */
 void table_retire_changes(struct table *table);
 void table_clear(struct table *table);

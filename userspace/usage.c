@@ -19,6 +19,7 @@ static const char usage[] =
 "      --peak GB/S        a socket's peak bandwidth, if firmware does not tell\n"
 "Time:\n"
 "  -i, -d, --interval SECONDS  between updates; 1 by default\n"
+"                         a batch replay joins intervals to this length\n"
 "  -n, --count COUNT      stop after COUNT updates\n"
 "  -t, --time SECONDS     stop after SECONDS; 0 for never\n"
 "Output:\n"

@@ -68,6 +68,9 @@ for source in watches:
     check(sorted((row["pid"], row["comm"]) for row in watch.rows())[1] == (os.getpid(), CLEAN),
           f"{source}: -p shows idle tasks, and a hostile name is escaped", watch.rows())
 
+check({row["cgroup"] for row in Watch("--sort=cgroup", "-n1", "-p1").rows()} == {"/"},
+      "--sort cgroup finds out the tasks' cgroups")
+
 check_channels(*measure_channels())
 
 # An orphan and a grandchild.
@@ -82,6 +85,7 @@ for user in (NOBODY, None):
                f"a command with its descendants, as {'a user' if user else 'root'}")
 check(command["exit_status"] == 7 and command["cpi"] > 0, "it has a status and a CPI", command)
 check_says(7, "command*", "--", "sh", "-c", "exit 7")
+check("command*" in run("-o-", "--", "true")[1], "-o - sends the report to standard output")
 check_says(127, "cannot run /no/such", "--", "/no/such")
 check_says(143, "Run time", "--", "sh", "-c", "kill $PPID; sleep 5")
 survivor = report("--", *with_traffic(

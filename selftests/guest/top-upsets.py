@@ -75,6 +75,9 @@ with open("/proc/sys/kernel/ns_last_pid", "w", encoding="ascii") as last_pid:
 steady = subprocess.Popen(["workload", "update", "--rate", str(RATE >> 20)])
 upset(watch, "a reused PID", "sleep 2")
 check(steady.pid == pid and watch.rows(pid=pid)[-1]["comm"] == "update", "it has the new name")
+lives = {row.get("birth"): row["exited"] for row in watch.rows(pid=pid)}
+check([lives[birth] for birth in sorted(lives)] == [True, False],
+      "and a birth of its own, after an exit", lives)
 steady.kill()
 shell("xeon set cache=0")
 
@@ -84,6 +87,7 @@ brief.wait()
 check("(exited)" in follower.communicate()[0], "-p ends once its processes have")
 lines = run("-t", "2", "-i", "0.5", "--format=json")[1].splitlines()
 check(len(lines) == 4, "-t and -i give the count", lines)
+check(json.loads(run("-t1", "-i9", "--format=json")[1])["interval_s"] < 2, "-t cuts -i short")
 check(json.loads(run("-n1", "-i0.01", "--format=json")[1])["interval_s"] > 0.1,
       "an interval waits for the module's period")
 check(shell("(membwtop -i2; echo status $? >&2) 2>&1 | head -1; true").startswith("membwtop - "),

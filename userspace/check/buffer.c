@@ -51,7 +51,7 @@ struct sweep_buffer sweep_buffer_map(void)
 		die(EXIT_FAILURE, "--check needs %zu MiB of free memory",
 		    buffer.cache * 2 * LEAST_CACHES_PER_BUFFER >> 20);
 	buffer.words = mmap(NULL, buffer.size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS,
-			     -1, 0);
+			    -1, 0);
 	if (buffer.words == MAP_FAILED)
 		die(EXIT_FAILURE, "--check: cannot map %zu MiB: %m", buffer.size >> 20);
 	/* Walks of small pages would add reads of their own. */

@@ -47,9 +47,9 @@ static void print_row(FILE *out, const struct selection *selection, const struct
 		cell = column_cell(column, selection, traffic);
 		if (cell.type == CELL_UNKNOWN && !column_is_counted(column, selection))
 			continue;
-		fputs(separator, out);
-		fputs(column->key, out);
-		fputs("\": ", out);
+		fputs_unlocked(separator, out);
+		fputs_unlocked(column->key, out);
+		fputs_unlocked("\": ", out);
 		if (cell.type == CELL_UNKNOWN)
 			fputs("null", out);
 		else if (cell.type == CELL_TEXT)
@@ -58,6 +58,8 @@ static void print_row(FILE *out, const struct selection *selection, const struct
 			cell_print_number(out, cell);
 		separator = ", \"";
 	}
+	if (traffic->row->who.birth)
+		fprintf(out, ", \"birth\": %llu", traffic->row->who.birth);
 	if (traffic->row->who.exited && !traffic->row->gone)
 		fputs(", \"settling\": true", out);
 	if (traffic->span_ns != selection->ledger->interval.span_ns)

@@ -87,7 +87,7 @@ static void print_count(FILE *out, const struct selection *selection, int count)
 		const struct row *row = selection->entries[i].traffic.row;
 
 		/* Its labels may already belong to another row. */
-		if (row->gone || !(row->total.valid & BIT(count)))
+		if (row->gone || row->who.exited || !(row->total.valid & BIT(count)))
 			continue;
 		if (!announced)
 			print_count_family(out, kind_names[kind], count, kind_help[kind]);

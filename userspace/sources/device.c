@@ -161,8 +161,8 @@ static void observe_tasks(struct device *device, struct ledger *ledger, enum arr
 		enum kind kind = task->flags & MEMBW_TASK_PROCESS ? KIND_PROCESS : KIND_THREAD;
 		struct observation seen = {
 			.who = {
-				.id = task->id, .name = task->comm, .uid = task->uid,
-				.pid = task->pid, .tid = task->tid,
+				.id = task->id, .birth = task->id, .name = task->comm,
+				.pid = task->pid, .tid = task->tid, .uid = task->uid,
 				.exited = array == EXITS || task->flags & MEMBW_TASK_EXITED,
 			},
 			.bytes = task->bytes,

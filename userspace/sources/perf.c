@@ -138,6 +138,6 @@ void perf_print_events(FILE *out, const struct source *source)
 	fputs("\nread_bytes  = SUM(reads * BYTES)\n"
 	      "write_bytes = SUM(writes * BYTES)\n"
 	      "A multiplexed count is scaled by time enabled / time running.\n"
-	      "A channel with impossible counts is left out. To find phantom channels\n"
-	      "whose counts are believable takes the membw module.\n", out);
+	      "A channel with impossible counts is left out of that interval. To find phantom\n"
+	      "channels whose counts are believable takes the membw module.\n", out);
 }

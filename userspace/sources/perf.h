@@ -13,7 +13,9 @@ struct channel {
 	struct counter_value values[PMU_EVENTS_MAX];
 	struct membw_bytes total;
 	const char *state;
-	bool phantom;
+	bool unread;	/* @values are older than the last reading */
+	bool proven;	/* it has counted something possible, so it is no phantom */
+	bool noted;
 };
 
 struct perf {

@@ -10,12 +10,13 @@
 
 enum line_result {
 	LINE_TAKEN,
+	LINE_APART,	/* it cannot be joined, so it was left for the next interval */
 	LINE_CUT,	/* it stops in the middle of an object */
 	LINE_BAD,
 };
 
-/* Enter one line in @ledger. Unless it is taken, @error says why not. */
-enum line_result recording_parse(struct ledger *ledger, const char *line, size_t length,
+/* Enter a line in @ledger, or @join it to the current interval. @error tells of a fault. */
+enum line_result recording_parse(struct ledger *ledger, const char *line, size_t length, bool join,
 				 char error[static RECORDING_ERROR_SIZE]);
 
 /* Open @path for appending, or die. */

@@ -58,7 +58,7 @@ static bool holds_interval(int fd, off_t start, off_t end)
 		return false;
 	line = zalloc(length + 1);
 	holds = pread(fd, line, length, start) == length &&
-		recording_parse(&scratch, line, length, error) == LINE_TAKEN;
+		recording_parse(&scratch, line, length, false, error) == LINE_TAKEN;
 	ledger_clear(&scratch);
 	free(line);
 	return holds;

@@ -18,7 +18,7 @@
 struct parser {
 	struct ledger *ledger;
 	char *error;	/* the first one */
-	__u64 spare_id;
+	bool join, apart;
 };
 
 static __printf(2, 3) void reject(struct parser *parser, const char *format, ...)
@@ -141,31 +141,45 @@ static struct identity get_identity(struct parser *parser, json_object *row, enu
 	}
 	who.pid = need_id(parser, row, "pid");
 	who.tid = kind == KIND_THREAD ? need_id(parser, row, "tid") : who.pid;
-	who.id = who.tid;
+	who.birth = get_integer(parser, row, "birth", BYTES_MAX);
 	who.name = get_text(parser, row, "comm");
-	who.exited = json_object_get_boolean(member(parser, row, "exited", json_type_boolean));
 	if (json_object_object_get(row, "uid"))
 		who.uid = need_id(parser, row, "uid");
 	return who;
 }
 
-static void add_row(struct parser *parser, json_object *row, enum kind kind)
+static bool get_flag(struct parser *parser, json_object *object, const char *key)
 {
-	__u64 span_ns = get_ns(parser, row, "interval_s", parser->ledger->interval.span_ns);
-	struct observation seen = { get_identity(parser, row, kind), get_counts(parser, row) };
-	const struct row *known = ledger_find(parser->ledger, kind, seen.who.id);
+	return json_object_get_boolean(member(parser, object, key, json_type_boolean));
+}
 
-	seen.final = seen.who.exited &&
-		     !json_object_get_boolean(member(parser, row, "settling", json_type_boolean));
-	if (known && known->change) {
-		/* A PID can pass to another task within one interval. */
-		if (!(BIT(kind) & KINDS_TASK))
+static void add_row(struct parser *parser, json_object *row, enum kind kind, bool exited)
+{
+	__u64 span_ns = get_ns(parser, row, "interval_s", parser->ledger->part_ns);
+	struct observation seen = { get_identity(parser, row, kind), get_counts(parser, row) };
+
+	seen.who.exited = exited;
+	seen.final = exited && !get_flag(parser, row, "settling");
+	/* Only a PID can pass to another row within one interval. */
+	if (!(BIT(kind) & KINDS_TASK)) {
+		const struct row *known = ledger_find(parser->ledger, kind, seen.who.id);
+
+		if (known && known->seen == parser->ledger->generation)
 			reject(parser, "a %s is listed twice", kind_names[kind]);
-		seen.who.id = parser->spare_id--;
-		seen.final = true;
 	}
 	if (!*parser->error)
 		ledger_add(parser->ledger, kind, &seen, span_ns);
+}
+
+/* Those of @rows that have @exited, or the others. */
+static void add_rows(struct parser *parser, json_object *rows, enum kind kind, bool exited)
+{
+	for (size_t i = 0; rows && i < json_object_array_length(rows); i++) {
+		json_object *row = json_object_array_get_idx(rows, i);
+
+		if (exited == (BIT(kind) & KINDS_TASK && get_flag(parser, row, "exited")))
+			add_row(parser, row, kind, exited);
+	}
 }
 
 /* The rows of the kind that "by" names are under "rows"; others under their own name. */
@@ -231,16 +245,20 @@ static void enter(struct parser *parser, json_object *root)
 	if (*parser->error)
 		return;
 
-	ledger_begin_interval(parser->ledger, &interval);
-	for (int kind = 0; kind < KINDS; kind++)
-		for (size_t i = 0; rows[kind] && i < json_object_array_length(rows[kind]); i++)
-			add_row(parser, json_object_array_get_idx(rows[kind], i), kind);
+	if (parser->join)
+		parser->apart = !ledger_join_interval(parser->ledger, &interval);
+	else
+		ledger_begin_interval(parser->ledger, &interval);
+	for (int kind = 0; kind < KINDS && !parser->apart; kind++) {
+		add_rows(parser, rows[kind], kind, true);
+		add_rows(parser, rows[kind], kind, false);
+	}
 }
 
-enum line_result recording_parse(struct ledger *ledger, const char *line, size_t length,
+enum line_result recording_parse(struct ledger *ledger, const char *line, size_t length, bool join,
 				 char error[static RECORDING_ERROR_SIZE])
 {
-	struct parser parser = { ledger, error, .spare_id = UINT64_MAX };
+	struct parser parser = { ledger, error, join };
 	enum json_tokener_error status;
 	json_tokener *tokener;
 	json_object *root;
@@ -271,5 +289,7 @@ enum line_result recording_parse(struct ledger *ledger, const char *line, size_t
 
 	if (status == json_tokener_continue)
 		return LINE_CUT;
+	if (parser.apart)
+		return LINE_APART;
 	return *error ? LINE_BAD : LINE_TAKEN;
 }

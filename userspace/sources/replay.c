@@ -22,7 +22,9 @@ struct replay {
 	size_t length, line_number, position;
 	struct mark *marks;	/* where the search for each interval's line began */
 	size_t num_marks;
-	bool cut_noted;
+	__u64 join_ns;
+	bool held;		/* the line has yet to be entered */
+	bool cut_noted, coarseness_noted;
 };
 
 /* As getline(), which would take all the memory there is for one long line. */
@@ -79,24 +81,22 @@ static void explain_foreign_file(const struct replay *replay)
 		    replay->path);
 }
 
-static enum reading replay_read(struct source *source, struct ledger *ledger,
-				const struct request *request)
+/* False if there is none, or none that can be joined. */
+static bool enter_line(struct replay *replay, struct ledger *ledger, bool join)
 {
-	struct replay *replay = (struct replay *)source;
 	char error[RECORDING_ERROR_SIZE];
 	enum line_result result;
 	size_t line_number;
 
-	if (!advance(replay)) {
+	if (!replay->held && !advance(replay)) {
 		if (!replay->position)
 			die(EXIT_BAD_INPUT, "%s holds no interval", replay->path);
-		return READING_END;
+		return false;
 	}
-	result = recording_parse(ledger, replay->line, replay->length, error);
-	if (result == LINE_TAKEN) {
-		source->kinds = ledger->interval.kinds;
-		return READING_TAKEN;
-	}
+	result = recording_parse(ledger, replay->line, replay->length, join, error);
+	replay->held = result == LINE_APART;
+	if (result == LINE_TAKEN || replay->held)
+		return !replay->held;
 
 	explain_foreign_file(replay);
 	line_number = replay->line_number;
@@ -106,7 +106,32 @@ static enum reading replay_read(struct source *source, struct ledger *ledger,
 	if (!replay->cut_noted)
 		note("%s:%zu: the recording is cut short here", replay->path, line_number);
 	replay->cut_noted = true;
-	return READING_END;
+	return false;
+}
+
+static enum reading replay_read(struct source *source, struct ledger *ledger,
+				const struct request *request)
+{
+	struct replay *replay = (struct replay *)source;
+	const struct interval *interval = &ledger->interval;
+
+	if (!enter_line(replay, ledger, false))
+		return READING_END;
+	source->kinds = interval->kinds;
+	if (!replay->join_ns)
+		return READING_TAKEN;
+
+	if (interval->span_ns > replay->join_ns * 3 / 2 && !replay->coarseness_noted) {
+		note("-i: an interval of %.3f s was recorded, and cannot be split",
+		     (double)interval->span_ns / GIGA);
+		replay->coarseness_noted = true;
+	}
+	/* Stop at the length that is nearest to the one asked for. */
+	while (interval->span_ns < replay->join_ns &&
+	       replay->join_ns - interval->span_ns > ledger->part_ns / 2 &&
+	       enter_line(replay, ledger, true))
+		;
+	return READING_TAKEN;
 }
 
 size_t replay_position(const struct source *source)
@@ -138,7 +163,7 @@ static void replay_close(struct source *source)
 	free(replay);
 }
 
-struct source *replay_open(const char *path)
+struct source *replay_open(const char *path, __u64 join_ns)
 {
 	FILE *file = strcmp(path, "-") ? fopen(path, "re") : stdin;
 	struct replay *replay;
@@ -152,6 +177,7 @@ struct source *replay_open(const char *path)
 	};
 	replay->path = file == stdin ? "standard input" : path;
 	replay->file = file;
+	replay->join_ns = join_ns;
 	/* Only the pages that a line reaches become resident. */
 	replay->line = allocated(malloc(RECORDING_LINE_MAX + 1));
 	return &replay->source;

@@ -44,8 +44,11 @@ void perf_print_events(FILE *out, const struct source *source);
 /* The most counters that it takes in one channel, without opening any. */
 unsigned int perf_counters_needed(void);
 
-/* These die if the recording is at fault. "-" is standard input. */
-struct source *replay_open(const char *path);
+/*
+ * These die if the recording is at fault. "-" is standard input. Unless
+ * @join_ns is 0, intervals are joined to make that length, and cannot be sought.
+ */
+struct source *replay_open(const char *path, __u64 join_ns);
 /* Intervals read so far. */
 size_t replay_position(const struct source *source);
 /* Make interval @index, from 0, the next to be read. Returns where it got to. */

@@ -42,7 +42,7 @@ static void record_again(const struct ledger *ledger)
 
 	json_print_recording(out, ledger);
 	fclose(out);
-	require(recording_parse(&copy, text, size, error) == LINE_TAKEN);
+	require(recording_parse(&copy, text, size, false, error) == LINE_TAKEN);
 	require(!memcmp(&copy.interval.system, system, sizeof(*system)));
 	ledger_clear(&copy);
 	free(text);
@@ -56,8 +56,14 @@ int LLVMFuzzerTestOneInput(const __u8 *data, size_t size)
 
 	while (line < end) {
 		const char *newline = memchr(line, '\n', end - line) ?: end;
+		size_t length = newline - line;
+		enum line_result result = LINE_APART;
 
-		if (recording_parse(&ledger, line, newline - line, error) != LINE_TAKEN)
+		if (ledger.generation % 2)
+			result = recording_parse(&ledger, line, length, true, error);
+		if (result == LINE_APART)
+			result = recording_parse(&ledger, line, length, false, error);
+		if (result != LINE_TAKEN)
 			break;
 		print_everything(&ledger);
 		record_again(&ledger);

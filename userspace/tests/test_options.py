@@ -29,6 +29,35 @@ def test_bad_input_is_named(arguments, named):
     assert not result.stdout
 
 
+@pytest.mark.parametrize("action", ["--check", "--events"])
+@pytest.mark.parametrize("option", [
+    "--by=socket", "-H", "-p1", "-p-1", "-uroot", "--cgroup=/", "-A", "-a", "-spid", "--pmem",
+    "--dram", "--no-dram", "--peak=9", "-i2", "-d2", "-n2", "-t0",
+])
+def test_check_and_events_take_no_rows_or_times(action, option):
+    name = option.split("=")[0] if option.startswith("--") else option[:2]
+    error = run(action, option, status=2).stderr.decode()
+    assert re.search(f"{action} does not go with .*{name}", error)
+
+
+@pytest.mark.parametrize("arguments, named", [
+    ("-p -1 -- true", "-p"), ("-t0 -- true", "-t"), ("--sort read -- true", "--sort"),
+    ("--peak 9 -- true", "--peak"), ("--pmem --no-dram -- true", "--no-dram"),
+    ("--by socket -p -1", "-p"), ("-u 0 -u 1", "-u"), ("--cgroup / --cgroup /", "--cgroup"),
+    ("--record /no/a --record /no/b", "twice"), ("--replay FILE --replay FILE", "--replay"),
+    ("--replay FILE --format prometheus -i 4", "-i"), ("--replay SOCKETS --sort pid", "--sort"),
+    *((f"--replay FILE --format {form} --peak 9", "--peak")
+      for form in ("csv", "influx", "bw-report")),
+    *((f"--replay FILE --format {form} --pmem --no-dram", "--no-dram")
+      for form in ("csv", "json", "prometheus", "influx")),
+])
+def test_no_option_is_ignored(recording, tmp_path, arguments, named):
+    files = {"FILE": recording, "SOCKETS": tmp_path / "sockets"}
+    objects(recording, "--by=socket", "-o", files["SOCKETS"])
+    result = run(*(files.get(word, word) for word in arguments.split()), status=2)
+    assert named in result.stderr.decode()
+
+
 @pytest.mark.parametrize("arguments, pids", [
     (["-p", "10", "20"], [20, 10]), (["-p", "10,20"], [20, 10]), (["-p", " 10, 20\n"], [20, 10]),
     (["-p10", "-p20"], [20, 10]), (["--pid=10,", "20", "-dram"], [20, 10]),

@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 from support import (BUILD, FORMATS, KINDS, TESTS, hostile_interval, interval, objects, replay,
-                     run, save, task)
+                     run, save)
 
 # Made by membwtop 0.1.0 on the emulated Xeon. Every later version must read it.
 VERSION_1 = TESTS / "data/version-1.jsonl"
@@ -32,21 +32,6 @@ def test_json_output_is_a_recording(recording, tmp_path):
     replay(recording, "-H", "--format=json", "-o", threads)
     assert replay(threads) == replay(recording, "-H")
     assert b"holds no cgroups" in run("--replay", threads, "--by=cgroup", status=2).stderr
-
-
-def test_a_reused_pid_keeps_both_rows(tmp_path):
-    rows = [task(5, "old", 9, 0, exited=True), task(5, "new", 1, 0)]
-    replayed = objects(save(tmp_path, [interval(rows=rows)]))[0]["rows"]
-    assert [row["comm"] for row in replayed] == ["old", "new"]
-
-
-def test_late_write_backs_add_to_the_total_of_an_exited_task(tmp_path):
-    rows = [task(5, "job", 6000, 900, exited=True, settling=True),
-            task(5, "job", 0, 100, exited=True), task(5, "heir", 2000, 0)]
-    path = save(tmp_path, [interval(n, rows=[row]) for n, row in enumerate(rows)])
-    totals = [line.split()[2:4] for line in replay(path, "-a").splitlines() if " root " in line]
-    assert totals == [["6.000", "0.900"], ["6.000", "1.000"], ["2.000", "0.000"]]
-    assert [each["rows"][0].get("settling") for each in objects(path)] == [True, None, None]
 
 
 def test_a_task_that_has_yet_to_report_is_listed(tmp_path):

@@ -65,5 +65,6 @@ void put_text(const char *root, const char *directory, const char *name, const c
 int main(void)
 {
 	cmocka_set_message_output(CM_OUTPUT_TAP);
-	return test_ledger() + test_parsers() + test_peak() + test_pmu() + test_text() ? 1 : 0;
+	return test_ledger() + test_parsers() + test_peak() + test_perf() + test_pmu() +
+	       test_text() ? 1 : 0;
 }

@@ -28,6 +28,7 @@ void put_text(const char *root, const char *directory, const char *name, const c
 int test_ledger(void);
 int test_parsers(void);
 int test_peak(void);
+int test_perf(void);
 int test_pmu(void);
 int test_text(void);
 

@@ -147,6 +147,9 @@ static void a_reused_pid_starts_from_zero(void **state)
 	heir.who.birth = 1;
 	see(heir);
 	assert_int_equal(rate(1), 300);
+	assert_int_equal(shown(), 2);	/* the heir, and the exit of the task before it */
+	pass(SECOND, SECOND);
+	assert_int_equal(shown(), 0);
 }
 
 static void a_task_that_was_hidden_gives_no_spike(void **state)
