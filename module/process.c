@@ -12,9 +12,10 @@
 static LIST_HEAD(processes);
 
 /*
- * Ended processes, in the order of their ends, and so children before their
- * heirs: one pass takes bytes up a chain of any length. Each stays until
- * nothing can add to it, as its last slice and its write-backs come later.
+ * Ended processes, in the order of their ends, so that one pass takes bytes up
+ * a chain of any length. A child that ends while its parent is exiting comes
+ * after that heir, and needs a second. Each stays until nothing can add to it,
+ * as its last slice and its write-backs come later.
  */
 static LIST_HEAD(newly_ended);	/* guarded by membw_table_lock */
 static LIST_HEAD(estates);
@@ -63,11 +64,10 @@ void membw_process_put(struct membw_process *process)
 
 void membw_process_touch(struct membw_process *process, u64 now)
 {
-	if (process->changed_ns == now)
+	if (process->changed_ns == now || !atomic_read(&process->open_threads))
 		return;
 	process->changed_ns = now;
-	if (atomic_read(&process->open_threads))
-		list_move_tail(&process->link, &processes);
+	list_move_tail(&process->link, &processes);
 }
 
 void membw_process_close_thread(struct membw_process *process)
@@ -117,8 +117,7 @@ void membw_process_bequeath(u64 now)
 	raw_spin_unlock_irq(&membw_table_lock);
 
 	list_for_each_entry_safe(process, next, &estates, estate) {
-		if (process->changed_ns == now)
-			pass_to_heir(process, now);
+		pass_to_heir(process, now);
 		skip_closed_heir(process);
 		if (refcount_read(&process->refs) == 1) {
 			list_del(&process->estate);
@@ -153,6 +152,8 @@ void membw_process_exit(void)
 	struct membw_process *process, *next;
 
 	list_splice_tail_init(&newly_ended, &estates);
-	list_for_each_entry_safe(process, next, &estates, estate)
+	list_for_each_entry_safe(process, next, &estates, estate) {
 		membw_process_put(process);
+		cond_resched();
+	}
 }

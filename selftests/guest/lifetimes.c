@@ -7,6 +7,7 @@
 #include <dirent.h>
 #include <fcntl.h>
 #include <linux/io_uring.h>
+#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -122,6 +123,54 @@ static void descendants(void)
 	check_traffic(children_traffic(pid),
 		      traffic_since(true_traffic(XEON_PROCESS, *other), true_descendants(pid)),
 		      "its ended children, grandchild and orphan, but not its living child");
+	reap(pid);
+}
+
+static int parents_pipe[2];
+
+/* It runs as soon as its parent's files are closed, before the kernel gives it a new parent. */
+static void work_and_end_with_parent(void)
+{
+	char byte;
+
+	close(parents_pipe[1]);
+	make_traffic("read", 16);
+	must(sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){ 1 }));
+	hold();
+	_exit((int)read(parents_pipe[0], &byte, 1));
+}
+
+static void end_before_child(void)
+{
+	must(pipe(parents_pipe));
+	kill(spawn_and_hold(work_and_end_with_parent), SIGCONT);
+	settle();
+	/* A late payment for a write would have the ledger look at this process again. */
+	model_set("cache=0");
+	sleep_ms(1500);
+	freeze_period();
+}
+
+static void run_pipeline(void)
+{
+	pin_to_cpu(0);
+	must(prctl(PR_SET_CHILD_SUBREAPER, 1));
+	spawn(end_before_child);
+	while (wait(NULL) > 0)
+		;
+}
+
+static void child_that_ends_with_its_parent(void)
+{
+	pid_t pid = spawn_and_hold(run_pipeline);
+
+	/* Both are freed within one period. */
+	sleep_ms(500);
+	thaw_period();
+	sleep_ms(1000);
+	model_set("cache=1");
+	tap_near((double)children_traffic(pid).read, (double)true_descendants(pid).read, 2,
+		 "a grandchild that ends while its parent does: reads");
 	reap(pid);
 }
 
@@ -304,6 +353,7 @@ int main(int argc, char **argv)
 	other = shared_memory(sizeof(*other));
 	threads();
 	descendants();
+	child_that_ends_with_its_parent();
 	brief_children();
 	last_slice();
 	non_leader_exec();
