@@ -18,7 +18,7 @@
 #include "switch.h"
 #include "worker.h"
 
-/* Moves between two periods, 25 MB of them. Beyond that, threads follow a period later. */
+/* Moves between two periods, 25 MB of them. Beyond that, threads follow when the period ends. */
 #define PENDING_MAX	131072
 
 /* The probe runs with IRQs off, so the threads of a larger process are the worker's to note. */
@@ -44,13 +44,12 @@ static void mark(struct membw_thread *left)
 /* Returns false if @task's record could not be brought to its cgroup. */
 bool membw_move_note(struct task_struct *task)
 {
-	struct membw_thread *thread, *left = NULL;
+	struct membw_thread *thread, *left;
 	bool misplaced = false, running = false;
 	unsigned long flags;
 
 	membw_group_prepare(task);
-	if (atomic_read(&pending) < PENDING_MAX)
-		left = membw_pool_take(MEMBW_POOL_THREAD);
+	left = membw_pool_take(MEMBW_POOL_THREAD);
 
 	raw_spin_lock_irqsave(&membw_table_lock, flags);
 	thread = membw_thread_find(task);
@@ -93,20 +92,19 @@ static void note_all_threads(struct task_struct *leader)
 			membw_scan_request();
 }
 
-/* Threads have records only if their leader has. */
-static void leave_to_worker(const struct task_struct *leader)
+/* If @task has no record, the scan that makes it also finds its cgroup. */
+static void leave_to_worker(const struct task_struct *task)
 {
 	const struct membw_thread *thread;
 	unsigned long flags;
 
 	raw_spin_lock_irqsave(&membw_table_lock, flags);
-	thread = membw_thread_find(leader);
+	thread = membw_thread_find(task);
 	if (thread && list_empty(&thread->process->moved)) {
 		refcount_inc(&thread->process->refs);
 		list_add_tail(&thread->process->moved, &moved_processes);
 	}
 	raw_spin_unlock_irqrestore(&membw_table_lock, flags);
-	membw_worker_kick();
 }
 
 void membw_move_probe(void *data, struct cgroup *cgroup, const char *path,
@@ -116,12 +114,18 @@ void membw_move_probe(void *data, struct cgroup *cgroup, const char *path,
 		return;
 
 	rcu_read_lock();
-	if (threadgroup && get_nr_threads(task) > PROBE_THREADS_MAX)
+	if (atomic_read(&pending) >= PENDING_MAX) {
 		leave_to_worker(task);
-	else if (threadgroup)
-		note_all_threads(task);
-	else if (!membw_move_note(task))
+		/* So that the state tells of the delay. */
 		membw_scan_request();
+	} else if (threadgroup && get_nr_threads(task) > PROBE_THREADS_MAX) {
+		leave_to_worker(task);
+		membw_worker_kick();
+	} else if (threadgroup) {
+		note_all_threads(task);
+	} else if (!membw_move_note(task)) {
+		membw_scan_request();
+	}
 	rcu_read_unlock();
 }
 
