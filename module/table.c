@@ -6,17 +6,17 @@
  * rhashtable would size itself, but takes locks that sleep on PREEMPT_RT, and
  * a look-up costs a third of the switch hook's budget.
  */
-#include <linux/cpumask.h>
 #include <linux/log2.h>
 #include <linux/mm.h>
+#include <linux/sizes.h>
 #include <linux/slab.h>
 
 #include "table.h"
 
-/* Over ten times the threads that a busy CPU carries. More only lengthen the chains. */
-#define BUCKETS_PER_CPU	2048
-#define BUCKETS_MIN	32768U
-#define BUCKETS_MAX	1048576U
+/* A thread takes about this much of the kernel's memory, so chains stay short up to a million. */
+#define BYTES_PER_BUCKET	SZ_32K
+#define BUCKETS_MIN		32768UL
+#define BUCKETS_MAX		1048576UL
 
 struct membw_table membw_table __ro_after_init;
 DEFINE_RAW_SPINLOCK(membw_table_lock);
@@ -47,7 +47,7 @@ void membw_table_remove(struct membw_node *node)
 
 int __init membw_table_init(void)
 {
-	unsigned int bits = order_base_2(clamp(num_present_cpus() * BUCKETS_PER_CPU,
+	unsigned int bits = order_base_2(clamp(totalram_pages() / (BYTES_PER_BUCKET / PAGE_SIZE),
 					       BUCKETS_MIN, BUCKETS_MAX));
 
 	membw_table.shift = 64 - bits;
