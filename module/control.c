@@ -10,6 +10,7 @@
 #include "imc/imc.h"
 #include "ledger.h"
 #include "period.h"
+#include "sysfs.h"
 #include "worker.h"
 
 #define PERIOD_MS_MIN	10
@@ -174,6 +175,7 @@ int membw_control_store(enum membw_setting setting, const char *text)
 		return err;
 	err = setters[setting](strim(word));
 	mutex_unlock(&membw_lock);
+	membw_sysfs_flush();
 	return err;
 }
 

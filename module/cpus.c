@@ -156,28 +156,42 @@ static int stop_cpu(unsigned int number)
 	return 0;
 }
 
-/* @plan must stay as it is until membw_cpus_stop(). */
+/*
+ * @plan must stay as it is until membw_cpus_stop(). Both call the callbacks
+ * themselves, as a busy real-time task can hold off its CPU's hotplug thread.
+ */
 int membw_cpus_start(const struct membw_plan *plan)
 {
+	unsigned int cpu;
 	int state;
 
-	running_plan = plan;
-	last_repair = jiffies;
-	state = cpuhp_setup_state(CPUHP_AP_ONLINE_DYN, "membw:online", start_cpu, stop_cpu);
-	if (state < 0) {
-		running_plan = NULL;
-		return state;
+	cpus_read_lock();
+	state = cpuhp_setup_state_nocalls_cpuslocked(CPUHP_AP_ONLINE_DYN, "membw:online",
+						     start_cpu, stop_cpu);
+	if (state >= 0) {
+		hotplug_state = state;
+		running_plan = plan;
+		last_repair = jiffies;
+		for_each_online_cpu(cpu)
+			start_cpu(cpu);
 	}
-	hotplug_state = state;
-	return 0;
+	cpus_read_unlock();
+	return min(state, 0);
 }
 
 /* Every count is in some record when this returns. */
 void membw_cpus_stop(void)
 {
-	if (running_plan)
-		cpuhp_remove_state(hotplug_state);
+	unsigned int cpu;
+
+	if (!running_plan)
+		return;
+	cpus_read_lock();
+	cpuhp_remove_state_nocalls_cpuslocked(hotplug_state);
+	for_each_online_cpu(cpu)
+		stop_cpu(cpu);
 	running_plan = NULL;
+	cpus_read_unlock();
 }
 
 static bool may_interrupt(int cpu, void *unused)

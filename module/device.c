@@ -15,6 +15,7 @@
 #include "info.h"
 #include "period.h"
 #include "snapshot.h"
+#include "sysfs.h"
 #include "task.h"
 
 /* The ABI: no implicit padding, and so one layout for 32-bit and 64-bit callers. */
@@ -115,6 +116,7 @@ static int end_period(unsigned long argument)
 		return err;
 	membw_control_end_period();
 	mutex_unlock(&membw_lock);
+	membw_sysfs_flush();
 	return 0;
 }
 

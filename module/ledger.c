@@ -265,8 +265,10 @@ void membw_ledger_drop_claims(void)
 	struct membw_account *account;
 
 	lockdep_assert_held(&membw_lock);
-	list_for_each_entry(account, &active, link)
+	list_for_each_entry(account, &active, link) {
 		membw_billing_withdraw(account);
+		cond_resched();
+	}
 }
 
 /* Calls @visit for each thread that changed after @since, until it returns an error. */

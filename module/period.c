@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The end of a period: polling the controllers, billing the tasks, publishing both. */
-#include <linux/delay.h>
 #include <linux/seqlock.h>
 #include <linux/timekeeping.h>
 
@@ -9,6 +8,7 @@
 #include "group.h"
 #include "imc/imc.h"
 #include "ledger.h"
+#include "nap.h"
 #include "period.h"
 #include "pool.h"
 #include "scan.h"
@@ -80,7 +80,7 @@ static void publish_machine(u32 passing, u64 now)
 void membw_period_await_minimum(void)
 {
 	if (ktime_get_ns() - membw_machine.timestamp_ns < MINIMUM_PERIOD_US * NSEC_PER_USEC)
-		usleep_range(MINIMUM_PERIOD_US, 2 * MINIMUM_PERIOD_US);
+		membw_nap(MINIMUM_PERIOD_US);
 }
 
 /* Ends the period. The caller has flushed the CPUs. */

@@ -53,7 +53,7 @@ void *membw_pool_take(enum membw_pool pool)
 	struct reserve *reserve = &reserves[pool];
 	void *record = NULL;
 
-	if (!IS_ENABLED(CONFIG_PREEMPT_RT))
+	if (!IS_ENABLED(CONFIG_PREEMPT_RT) || preemptible())
 		record = kmem_cache_zalloc(caches[pool], GFP_NOWAIT | __GFP_NOWARN);
 	if (record)
 		return record;
@@ -61,7 +61,7 @@ void *membw_pool_take(enum membw_pool pool)
 	record = take_reserved(reserve);
 	if (!record)
 		return NULL;
-	if (READ_ONCE(reserve->count) == RESERVE / 2)
+	if (READ_ONCE(reserve->count) <= RESERVE / 2)
 		membw_worker_kick();
 	return memset(record, 0, kinds[pool].size);
 }

@@ -117,7 +117,10 @@ int membw_prove(const struct membw_core_event *event, unsigned long walks)
 		return -ENOMEM;
 
 	cpus_read_lock();
-	cpu = cpumask_any_and(housekeeping_cpumask(HK_TYPE_TICK), cpu_online_mask);
+	/* Best here, as a real-time task may have any other CPU to itself. */
+	cpu = raw_smp_processor_id();
+	if (!housekeeping_cpu(cpu, HK_TYPE_TICK))
+		cpu = cpumask_any_and(housekeeping_cpumask(HK_TYPE_TICK), cpu_online_mask);
 	ret = cpu < nr_cpu_ids ? work_on_cpu(cpu, prove_on_this_cpu, &proof) : -EBUSY;
 	cpus_read_unlock();
 

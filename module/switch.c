@@ -232,8 +232,8 @@ void membw_switch_drain(void (*take)(struct membw_thread *thread))
 			older = thread->next_queued;
 			WRITE_ONCE(thread->queue_state, MEMBW_WATCHED);
 			take(thread);
+			cond_resched();
 		}
-		cond_resched();
 	}
 }
 

@@ -4,6 +4,7 @@
 #include <linux/mm.h>
 #include <linux/slab.h>
 #include <linux/sysfs.h>
+#include <linux/workqueue.h>
 
 #include "control.h"
 #include "imc/imc.h"
@@ -22,7 +23,8 @@ struct count_file {
 struct file_set {
 	struct kobject *directory;
 	const struct membw_bytes *bytes;
-	u32 shown;
+	/* The counts that should have a file, under membw_lock, and those that have. */
+	u32 wanted, shown;
 	struct count_file counts[MEMBW_COUNTS];
 	struct kobj_attribute state_attribute;
 	const char *state;
@@ -88,7 +90,7 @@ static const struct setting_file settings[] = {
 /* A file that cannot be made now is tried again next period. */
 static void refresh_set(struct file_set *set)
 {
-	unsigned long changed = set->shown ^ set->bytes->valid;
+	unsigned long changed = set->shown ^ READ_ONCE(set->wanted);
 	unsigned int count;
 
 	for_each_set_bit(count, &changed, MEMBW_COUNTS) {
@@ -98,18 +100,41 @@ static void refresh_set(struct file_set *set)
 			sysfs_remove_file(set->directory, attribute);
 		else if (sysfs_create_file(set->directory, attribute))
 			continue;
-		set->shown ^= BIT(count);
+		WRITE_ONCE(set->shown, set->shown ^ BIT(count));
 	}
 }
 
-/* Removing a file waits for its readers, who may wait for a period but never for the lock. */
-void membw_sysfs_refresh(void)
+static void refresh_sets(struct work_struct *work)
 {
 	unsigned int i;
 
-	lockdep_assert_held(&membw_lock);
-	for (i = 0; refreshing && i < set_count; i++)
+	for (i = 0; i < set_count; i++)
 		refresh_set(&sets[i]);
+}
+
+static DECLARE_WORK(refresh_work, refresh_sets);
+
+/* Removing a file waits for its readers, who could be anyone, so no period waits for that. */
+void membw_sysfs_refresh(void)
+{
+	struct file_set *set;
+	bool stale = false;
+
+	lockdep_assert_held(&membw_lock);
+	if (!refreshing)
+		return;
+	for (set = sets; set < sets + set_count; set++) {
+		stale |= set->wanted != set->bytes->valid || set->wanted != READ_ONCE(set->shown);
+		WRITE_ONCE(set->wanted, set->bytes->valid);
+	}
+	if (stale)
+		queue_work(system_dfl_wq, &refresh_work);
+}
+
+/* Waits until the files are those of the last period. Not under membw_lock. */
+void membw_sysfs_flush(void)
+{
+	flush_work(&refresh_work);
 }
 
 static void __init init_attribute(struct kobj_attribute *attribute, const char *name)
@@ -177,6 +202,7 @@ static void set_refreshing(bool value)
 	refreshing = value;
 	membw_sysfs_refresh();
 	mutex_unlock(&membw_lock);
+	membw_sysfs_flush();
 }
 
 void membw_sysfs_exit(void)

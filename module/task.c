@@ -31,7 +31,8 @@ static void insert_thread(struct membw_thread *thread, struct task_struct *task,
 	if (task->flags & PF_EXITING)
 		thread->flags |= MEMBW_THREAD_EXITED;
 
-	/* First, as the task may be running: no other CPU can find the record yet. */
+	/* Queued first, as the task may be running. The ledger can see the record from here on. */
+	thread->node.key = task;
 	membw_switch_queue(thread);
 	membw_table_add(&thread->node, task);
 }

@@ -21,7 +21,8 @@
 
 #include <linux/irq_work.h>
 #ifndef IRQ_WORK_INIT_HARD	/* 5.11 */
-#define IRQ_WORK_INIT_HARD(function)	{ .func = (function) }
+#define IRQ_WORK_INIT_HARD(function) \
+	{ .flags = ATOMIC_INIT(IRQ_WORK_HARD_IRQ), .func = (function) }
 #endif
 
 #ifndef HAVE_PATH_PERMISSION	/* 5.12 */

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The controllers as a whole: summing the boxes into sockets and the machine. */
 #include <linux/cpu.h>
-#include <linux/delay.h>
 #include <linux/slab.h>
 #include <linux/topology.h>
 
+#include "../nap.h"
 #include "../text.h"
 #include "box.h"
 #include "imc.h"
@@ -46,7 +46,7 @@ static void settle(void)
 	unsigned int i;
 
 	for (i = 0; i < SETTLING_POLLS; i++) {
-		usleep_range(200, 400);
+		membw_nap(200);
 		list_for_each_entry(box, &membw_boxes, link)
 			membw_box_poll(box);
 	}
