@@ -171,7 +171,8 @@ static void write_steadily(void)
 	struct workload load;
 
 	pin_to_cpu(1);
-	workload_init(&load, "sparse", 1, LOCAL_NODE);
+	/* Whole lines, so that its stores outweigh the kernel's where they split the writes. */
+	workload_init(&load, "write", 1, LOCAL_NODE);
 	for (;;) {
 		workload_run(&load, MIB / 4);
 		sleep_ms(5);
