@@ -9,6 +9,7 @@
 
 #define ISOLATED_CPU	2	/* the first of socket 1 */
 #define WATCH_MS	2000
+#define LLC_BALANCING	"/sys/kernel/debug/sched/llc_balancing/enabled"
 
 static void run_isolated(void)
 {
@@ -32,6 +33,9 @@ int main(void)
 	long long before;
 	pid_t pid;
 
+	/* Where the scheduler has it, this interrupts the task each second by itself. */
+	if (!access(LLC_BALANCING, F_OK))
+		must(file_write(LLC_BALANCING, "0"));
 	pid = spawn_and_hold(run_isolated);
 	settle();
 	billed = process_traffic(pid);
