@@ -1,14 +1,15 @@
 #!/usr/bin/python3 -B
 # SPDX-License-Identifier: GPL-2.0-only
-# machine: --no-load --cpu {nhm,wsm,snb,ivb,hsx,bdx,skx,clx,icx,spr,emr,gnr,srf}
-# machine: --no-load --cpu spr --kernel 6.12 --tier hbm
+# machine: --cpu {nhm,wsm,snb,ivb,hsx,bdx,skx,clx,icx,spr,emr,gnr,srf}
+# machine: --cpu spr --kernel 6.12 --tier hbm
 # timeout: 300
 """Without the module, channels are read through the kernel's own uncore driver."""
 
 import os
 
-from _top import COUNTS, check, check_channels, done, measure_channels
+from _top import COUNTS, check, check_channels, done, measure_channels, shell
 
+shell("rmmod membw")  # cheaper than a boot of its own
 measured, moved = measure_channels()
 if os.environ["MEMBW_CPU"] in ("nhm", "wsm"):  # perf's events sum a socket's channels
     moved = {(socket, 0): {count: sum(moved[name][count] for name in moved if name[0] == socket)
