@@ -18,8 +18,9 @@
 #include "lib/truth.h"
 #include "workloads/kernels.h"
 
-#define CHILDREN	20000
-#define CGROUPS		10000
+/* The debug kernel is ten times slower at both, and has kmemleak to find a single leak. */
+#define CHILDREN	(on_debug_kernel() ? 2000 : 20000)
+#define CGROUPS		(CHILDREN / 2)
 #define CHILD_LINES	64
 
 static const char *const caches[] = {
@@ -150,7 +151,7 @@ static void short_children(void)
 		 (double)true_traffic(XEON_CGROUP, cgroup_id("/job")).write, 2,
 		 "a cgroup of %d short children: writes", CHILDREN);
 	check_traffic(tasks, truth, "all tasks");
-	tap_check(after.request.exits.count >= 2 * CHILDREN && !after.request.exits_lost,
+	tap_check((int)after.request.exits.count >= 2 * CHILDREN && !after.request.exits_lost,
 		  "each child left its exit records");
 	for (int which = MEMBW_READ; which <= MEMBW_WRITE; which++)
 		for (int kind = 0; kind <= MEMBW_TASK_PROCESS; kind++)

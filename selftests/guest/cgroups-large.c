@@ -56,6 +56,14 @@ static long long locks_to_move(pid_t pid)
 	return least;
 }
 
+/* On the debug kernel, the module takes longer to note the threads than they take to work. */
+static void move(const char *path, pid_t pid)
+{
+	cgroup_move(path, pid);
+	if (on_debug_kernel())
+		sleep_ms(1000);
+}
+
 static void check_reads(const char *path)
 {
 	tap_near((double)cgroup_traffic(path).read,
@@ -70,9 +78,9 @@ int main(void)
 	cgroup_make("/first");
 	cgroup_make("/second");
 	freeze_period();
-	cgroup_move("/first", pid);
+	move("/first", pid);
 	resume(pid);
-	cgroup_move("/second", pid);
+	move("/second", pid);
 	resume(pid);
 	resume(pid);
 	thaw_period();

@@ -275,7 +275,7 @@ static void open_everything(void)
 
 int main(int argc, char **argv)
 {
-	long count = strcmp(getenv("MEMBW_KERNEL") ?: "", "debug") ? OPERATIONS : DEBUG_OPERATIONS;
+	long count = on_debug_kernel() ? DEBUG_OPERATIONS : OPERATIONS;
 	unsigned int seed = argc > 2 ? strtoul(argv[2], NULL, 10) : 1;
 	pid_t workers[WORKERS];
 

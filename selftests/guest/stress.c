@@ -205,7 +205,7 @@ static int load(const char *parameters)
 int main(void)
 {
 	_Atomic long *successes = shared_memory(ARRAY_SIZE(bystanders) * sizeof(*successes));
-	int cycles = strcmp(getenv("MEMBW_KERNEL") ?: "", "debug") ? CYCLES : DEBUG_CYCLES;
+	int cycles = on_debug_kernel() ? DEBUG_CYCLES : CYCLES;
 	int refusals = 0, err;
 
 	xeon_set("cache=0");

@@ -178,6 +178,11 @@ void *shared_memory(size_t size)
 	return memory;
 }
 
+bool on_debug_kernel(void)
+{
+	return !strcmp(getenv("MEMBW_KERNEL") ?: "", "debug");
+}
+
 int cpu_count(void)
 {
 	return (int)must(sysconf(_SC_NPROCESSORS_ONLN));

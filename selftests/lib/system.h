@@ -66,6 +66,7 @@ pid_t process_named(const char *comm);
 /* Zeroed memory that stays shared across fork(). */
 void *shared_memory(size_t size);
 
+bool on_debug_kernel(void);
 int cpu_count(void);
 /* A negative @cpu stands for all of them. */
 void pin_to_cpu(int cpu);
