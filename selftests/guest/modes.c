@@ -93,15 +93,18 @@ static void pmem(void)
 	tap_equal(process_traffic(1).remote_read, -ENODATA, "pmem: remote reads are left out");
 }
 
-/* hot stores eight times as often as sparse, and that is all that this mode sees. */
+/*
+ * hot stores four times as often as write, and that is all that this mode sees.
+ * Both store densely, so that even the debug kernel's own stores matter little.
+ */
 static void stores(void)
 {
 	struct mix mix;
 
 	set_mode("stores");
-	mix_run(&mix, "sparse+hot", 1);
+	mix_run(&mix, "write:32+hot:128", 1);
 	tap_at_most(mix_read_error(&mix), 2, "stores: worst read error in percent");
-	tap_near((double)mix.member[1].billed.write, 8 * (double)mix.member[0].billed.write, 15,
+	tap_near((double)mix.member[1].billed.write, 4 * (double)mix.member[0].billed.write, 15,
 		 "stores: writes are split by retired stores");
 }
 
