@@ -21,6 +21,8 @@
 /* The debug kernel is ten times slower at both, and has kmemleak to find a single leak. */
 #define CHILDREN	(on_debug_kernel() ? 2000 : 20000)
 #define CGROUPS		(CHILDREN / 2)
+/* There, most writes are the sanitizers', and only the usual limit for writes holds. */
+#define WRITE_PERCENT	(on_debug_kernel() ? 5 : 2)
 #define CHILD_LINES	64
 
 static const char *const caches[] = {
@@ -148,7 +150,7 @@ static void short_children(void)
 		 (double)true_traffic(XEON_CGROUP, cgroup_id("/job")).read, 2,
 		 "a cgroup of %d short children: reads", CHILDREN);
 	tap_near((double)cgroup_traffic("/job").write,
-		 (double)true_traffic(XEON_CGROUP, cgroup_id("/job")).write, 2,
+		 (double)true_traffic(XEON_CGROUP, cgroup_id("/job")).write, WRITE_PERCENT,
 		 "a cgroup of %d short children: writes", CHILDREN);
 	check_traffic(tasks, truth, "all tasks");
 	tap_check((int)after.request.exits.count >= 2 * CHILDREN && !after.request.exits_lost,
