@@ -165,7 +165,8 @@ void membw_move_catch_up(void)
 	struct membw_thread *left;
 
 	lockdep_assert_held(&membw_lock);
-	follow_processes();
+	if (atomic_read(&pending) < PENDING_MAX)
+		follow_processes();
 
 	raw_spin_lock_irq(&membw_table_lock);
 	list_splice_init(&noted, &moves);
@@ -186,6 +187,8 @@ void membw_move_drain(void (*take)(struct membw_thread *left))
 {
 	struct membw_thread *left, *next;
 
+	/* Whatever the limit, as this comes only once a period. */
+	follow_processes();
 	membw_move_catch_up();
 	list_for_each_entry_safe(left, next, &marked, account.link) {
 		list_del_init(&left->account.link);

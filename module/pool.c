@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * Memory for records. They are made in tracepoint probes, which cannot sleep
- * and on PREEMPT_RT cannot call the allocator at all, so the worker keeps a
- * reserve of each kind. A mempool would do, but its lock sleeps there too.
+ * and on PREEMPT_RT cannot call the allocator while preemption is off, so the
+ * worker keeps a reserve of each kind. A mempool's lock would sleep there too.
  */
 #include <linux/llist.h>
 #include <linux/sched.h>

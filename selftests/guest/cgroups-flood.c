@@ -1,11 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* One tenant uses up the moves that a period can note. Another's still takes effect at its end. */
+/*
+ * One tenant uses up the moves that a period can note. More take no memory,
+ * and another tenant's still takes effect when the period ends.
+ */
 #include "lib/bench.h"
 #include "workloads/kernels.h"
 
 #define MOVES_A_PERIOD	131072
 /* As many as the probe notes itself, so that none is merged with the next. */
 #define THREADS		64
+#define EXTRA_MOVES	200
 
 static void read_when_resumed(void)
 {
@@ -16,6 +20,26 @@ static void read_when_resumed(void)
 		hold();
 		workload_run(&load, 16 * MIB);
 	}
+}
+
+static long long records(void)
+{
+	return must(file_number("/sys/kernel/slab/membw_thread/objects"));
+}
+
+/* A write of the period wakes the worker, as the move of a running thread does. */
+static void flood_past_the_limit(pid_t pid)
+{
+	long long before = records();
+
+	for (int i = 0; i < EXTRA_MOVES; i++) {
+		cgroup_move("/flood", pid);
+		must(knob_write("period_ms", "10000"));
+		sleep_ms(2);
+	}
+	tap_check(records() - before < EXTRA_MOVES * THREADS / 4,
+		  "past the limit, %d moves take %lld records", EXTRA_MOVES * THREADS,
+		  records() - before);
 }
 
 int main(void)
@@ -29,6 +53,7 @@ int main(void)
 	freeze_period();
 	for (int i = 0; i < MOVES_A_PERIOD / THREADS + 10; i++)
 		cgroup_move("/flood", crowd.pid);
+	flood_past_the_limit(crowd.pid);
 	cgroup_move("/victim", victim);
 	end_period();
 	bench_setting_up(false);
