@@ -178,6 +178,22 @@ static void check_device(void)
 		 (double)(now_ns() - start) / 10, 1, "a device writes at the set rate");
 }
 
+/* Unpatched, QEMU 7.2 takes the operand of the last addition for the flags. */
+static void check_compare_exchange(void)
+{
+	static unsigned __int128 word;
+	uint64_t flags, low = 0, high = 0, reserved = 1UL << 28;
+
+	/* A page fault would restart the instruction with the right flags. */
+	word = 1;
+	asm volatile("lea -128(%%rsp), %%rsp; pushf; popf\n\t"
+		     "add %[reserved], %%rdx; cmpxchg16b %[word]\n\t"
+		     "pushf; pop %[flags]; lea 128(%%rsp), %%rsp"
+		     : [flags] "=r" (flags), [word] "+m" (word), "+a" (low), "+d" (high)
+		     : [reserved] "r" (reserved), "b" (0UL), "c" (0UL));
+	tap_check(!(flags & reserved), "CMPXCHG16B sets no stray flag: %#lx", flags);
+}
+
 int main(void)
 {
 	if (module_loaded())
@@ -190,5 +206,6 @@ int main(void)
 	check_late_write_backs();
 	check_tallies();
 	check_device();
+	check_compare_exchange();
 	return tap_done();
 }
