@@ -2,9 +2,16 @@
 #ifndef MEMBW_TABLE_H
 #define MEMBW_TABLE_H
 
+#include <linux/bitops.h>
 #include <linux/hash.h>
 #include <linux/rcupdate.h>
 #include <linux/spinlock.h>
+
+/*
+ * Tasks come in slabs of 32 KiB. The golden ratio spreads steps of one, so it
+ * is turned to spread steps of a slab. As it stands, it crowds them fourfold.
+ */
+#define MEMBW_SLAB_SHIFT	15
 
 /* Embedded in each record that the table holds. */
 struct membw_node {
@@ -24,8 +31,10 @@ extern raw_spinlock_t membw_table_lock;
 
 static __always_inline struct membw_node __rcu **membw_table_bucket(const void *key)
 {
+	u64 hash = (u64)key * ror64(GOLDEN_RATIO_64, MEMBW_SLAB_SHIFT);
+
 	/* The mask is free, and spares the hook the check that distributions' UBSAN would add. */
-	return &membw_table.buckets[(u64)key * GOLDEN_RATIO_64 >> (membw_table.shift & 63)];
+	return &membw_table.buckets[hash >> (membw_table.shift & 63)];
 }
 
 /* Call with IRQs off, or under RCU. @key is never dereferenced. */
