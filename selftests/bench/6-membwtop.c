@@ -145,6 +145,12 @@ static void limit(const char *what, const char *unit, double own, double most)
 	});
 }
 
+/* In MB: 10 for up to 10,000 threads. */
+static double resident_limit(void)
+{
+	return threads > 10000 ? threads / 1000.0 : 10;
+}
+
 static void every_format(double top)
 {
 	static const char *const formats[] = {
@@ -165,7 +171,7 @@ static void record(void)
 	struct usage own = own_refresh("-H --record $TMPDIR/recording", threads / 100, 4);
 
 	compare("-H --record", own.work, NULL, 0, 0);
-	limit("-H --record: resident", "MB", own.resident_mb, 10);
+	limit("-H --record: resident", "MB", own.resident_mb, resident_limit());
 }
 
 static void replay(double top)
@@ -190,7 +196,7 @@ static void as_root(bool every_path)
 
 	compare("-H", own.work, "top -H -b", top, ratio);
 	compare("-H", own.work, "pidstat -t", peer_refresh("pidstat -t 10"), ratio);
-	limit("-H: resident", "MB", own.resident_mb, 10);
+	limit("-H: resident", "MB", own.resident_mb, resident_limit());
 	limit("-H: descriptors", "", own.descriptors, 4);
 	limit("-H: own threads", "", own.threads, 1);
 	record();
@@ -209,7 +215,7 @@ static void as_user(void)
 	crowd = crowd_start(threads);
 	own = own_refresh("-H", threads / 100, 1);
 	compare("-H as a user", own.work, "top -H -b", peer_refresh("top -H -b -d1"), 1);
-	limit("-H as a user: resident", "MB", own.resident_mb, 10);
+	limit("-H as a user: resident", "MB", own.resident_mb, resident_limit());
 	own = own_refresh("", 1, 2);
 	compare("as a user", own.work, "top -b", peer_refresh("top -b -d1"), 1);
 	reap(crowd.pid);

@@ -72,6 +72,8 @@ double bench_least(void (*fn)(void), int runs)
 
 void bench_use_module(bool loaded)
 {
+	/* The benchmark before may have left the caches off, and then no event would count. */
+	bench_setting_up(false);
 	if (module_loaded())
 		must(module_unload());
 	if (loaded)
