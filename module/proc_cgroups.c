@@ -99,7 +99,7 @@ static int show_group(const struct membw_group_view *view, void *data)
 	char *start, *end;
 
 	show_path(table, view);
-	if (seq_get_buf(table->seq, &start) < TAIL_MAX) {
+	if (seq_get_buf(table->seq, &start) < TAIL_MAX || !start) {
 		seq_commit(table->seq, -1);
 		return 0;
 	}

@@ -60,8 +60,8 @@ struct membw_account {
 	u64 changed_ns;
 	struct membw_claim claim;
 	u8 kind;
-	bool active : 1;
-	bool staked : 1;
+	u8 active : 1;
+	u8 staked : 1;
 	bool isolated;
 	u8 flags_seen;
 };
