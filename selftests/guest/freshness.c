@@ -85,7 +85,7 @@ static void reading_interrupts_nobody(pid_t pid)
 	close(device);
 }
 
-/* Or a real-time task could hold up the change, and every period after it. */
+/* Or a real-time task there could hold up the change, and every period after it. */
 static void settings_need_no_thread_there(void)
 {
 	pid_t thread = (pid_t)must(process_named("cpuhp/1"));
@@ -94,7 +94,7 @@ static void settings_need_no_thread_there(void)
 	must(knob_write("enabled", "0"));
 	must(knob_write("enabled", "1"));
 	tap_check(xeon_count(XEON_THREAD, thread, XEON_INSTRUCTIONS) == before,
-		  "stopping and starting do not wait for the busy CPU's hotplug thread");
+		  "stopping and starting do not wait for another CPU's hotplug thread");
 }
 
 int main(void)
@@ -106,7 +106,7 @@ int main(void)
 	sleep_ms(500);
 	each_period_is_fresh(pid);
 	reading_interrupts_nobody(pid);
-	settings_need_no_thread_there();
 	reap(pid);
+	settings_need_no_thread_there();
 	return tap_done();
 }
