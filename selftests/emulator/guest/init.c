@@ -151,11 +151,25 @@ static unsigned long taints(int fd)
 	return strtoul(text, NULL, 10);
 }
 
+/* Returns false for the one leak that is excused: intel_uncore's own, when it is unloaded. */
+static bool report_leak(const char *text, size_t length)
+{
+	static const char excused[] = " intel_uncore_generic_init_uncores+";
+
+	if (memmem(text, length, excused, strlen(excused)))
+		return false;
+	for (size_t at = 0; at < length; at += 256)
+		relay_message("%.*s", (int)(length - at < 256 ? length - at : 256), text + at);
+	return true;
+}
+
 /* What membw has lost shows once it is unloaded. kmemleak reports only old, unchanged objects. */
 static bool has_leaked(int kmemleak)
 {
-	char report[8192];
-	ssize_t length;
+	static char report[65536];
+	size_t length = 0;
+	bool leaked;
+	ssize_t more;
 
 	xeon_set("cache=0");
 	syscall(SYS_delete_module, "membw", O_NONBLOCK);
@@ -164,12 +178,19 @@ static bool has_leaked(int kmemleak)
 		if (write(kmemleak, "scan", 4) < 0)
 			fail("scanning for leaks");
 	}
-	length = pread(kmemleak, report, sizeof(report), 0);
-	if (length < 0)
+	while ((more = pread(kmemleak, report + length, sizeof(report) - 1 - length,
+			     (off_t)length)) > 0)
+		length += more;
+	if (more < 0)
 		fail("reading the leaks");
-	for (ssize_t at = 0; at < length; at += 256)
-		relay_message("%.*s", (int)(length - at < 256 ? length - at : 256), report + at);
-	return length;
+
+	/* What did not fit cannot be excused. */
+	leaked = length == sizeof(report) - 1;
+	for (const char *leak = report, *next; *leak; leak = next) {
+		next = strstr(leak + 1, "unreferenced object") ?: report + length;
+		leaked |= report_leak(leak, next - leak);
+	}
+	return leaked;
 }
 
 int main(void)
