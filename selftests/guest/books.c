@@ -24,6 +24,9 @@
 /* There, most writes are the sanitizers', and only the usual limit for writes holds. */
 #define WRITE_PERCENT	(on_debug_kernel() ? 5 : 2)
 #define CHILD_LINES	64
+#define STACK_KIB	16
+
+enum { THREAD_CACHE, PROCESS_CACHE };
 
 static const char *const caches[] = {
 	"membw_thread", "membw_process", "membw_cgroup", "membw_exit"
@@ -187,9 +190,11 @@ static void churn_cgroups(int count)
 	}
 }
 
+/* Less what the living threads take: the kernel may start dozens of workers, and keep them. */
 static struct memory memory_in_use(void)
 {
 	struct memory memory;
+	long long threads;
 
 	for (int pass = 0; pass < 3; pass++) {
 		must(file_write("/proc/sys/vm/drop_caches", "2"));
@@ -199,8 +204,11 @@ static struct memory memory_in_use(void)
 	for (size_t i = 0; i < ARRAY_SIZE(caches); i++)
 		memory.objects[i] = must(file_number(format("/sys/kernel/slab/%s/objects",
 							    caches[i])));
+	threads = strtoll(strchr(file_read("/proc/loadavg"), '/') + 1, NULL, 10);
+	memory.objects[THREAD_CACHE] -= threads;
+	memory.objects[PROCESS_CACHE] -= threads;
 	/* What is left of the kmalloc caches and vmalloc, whoever took it. */
-	memory.kernel_kib = must(key_value("/proc/meminfo", "VmallocUsed"));
+	memory.kernel_kib = must(key_value("/proc/meminfo", "VmallocUsed")) - threads * STACK_KIB;
 	for (int size = 8; size <= 512; size *= 2)
 		memory.kernel_kib +=
 			size *
@@ -222,7 +230,6 @@ int main(void)
 	churn_cgroups(CGROUPS);
 	after = memory_in_use();
 
-	/* The kernel starts and ends a few workers of its own. */
 	for (size_t i = 0; i < ARRAY_SIZE(caches); i++)
 		tap_check(after.objects[i] <= before.objects[i] + 16, "%s: %lld objects, then %lld",
 			  caches[i], before.objects[i], after.objects[i]);
