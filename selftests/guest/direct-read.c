@@ -20,8 +20,8 @@
 #define BUFFER_BYTES	(8 * MIB)
 #define LINE_BYTES	64
 #define LINES_A_SLICE	64
-/* One stale read misplaces up to 16 KiB. */
-#define ERROR_MAX	(24 * KIB)
+/* The lines that the switches themselves read go to the next task, and come to tens of KiB. */
+#define ERROR_MAX	(64 * KIB)
 #define MSR_SELECT0	0x186
 #define SELECT_EVENT	0xffff
 #define CPU_TIME_LIMIT	"/proc/sys/kernel/perf_cpu_time_max_percent"
